@@ -1,0 +1,33 @@
+find_package(Threads REQUIRED)
+
+function(rkpd_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -fno-math-errno)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
+add_library(rkpd STATIC ${sources})
+add_library(rkpd::rkpd ALIAS rkpd)
+rkpd_configure(rkpd)
+target_include_directories(rkpd PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_include_directories(rkpd SYSTEM PRIVATE ${RKPD_EIGEN_DIR} ${RKPD_PHAT_DIR})
+target_compile_definitions(rkpd PRIVATE EIGEN_MPL2_ONLY)
+target_link_libraries(rkpd PUBLIC Threads::Threads)
+
+# Each file in simd/kernels is compiled once per instruction set; simd/dispatch.hpp picks at run time.
+file(GLOB kernels CONFIGURE_DEPENDS src/simd/kernels/*.cpp)
+function(rkpd_add_kernels isa lanes)
+  add_library(rkpd_${isa} OBJECT ${kernels})
+  rkpd_configure(rkpd_${isa})
+  target_include_directories(rkpd_${isa} PRIVATE src)
+  target_compile_definitions(rkpd_${isa} PRIVATE RKPD_ISA=${isa} RKPD_LANES=${lanes})
+  target_compile_options(rkpd_${isa} PRIVATE -ffp-contract=fast ${ARGN})
+  target_sources(rkpd PRIVATE $<TARGET_OBJECTS:rkpd_${isa}>)
+endfunction()
+
+rkpd_add_kernels(baseline 2)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  rkpd_add_kernels(avx2 4 -mavx2 -mfma)
+  rkpd_add_kernels(avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma)
+endif()

@@ -1,0 +1,44 @@
+#include "rkpd/filter_function.hpp"
+
+#include "density/filter.hpp"
+#include "support/checks.hpp"
+#include "support/parallel.hpp"
+
+namespace rkpd {
+
+std::vector<double> FilterFunction::operator()(Points query, const Execution& execution) const {
+  const ExecutionScope scope(execution);
+  require(query.dim == points().dim, "the query points have ", query.dim,
+          " columns and the fitted points have ", points().dim, "; give one row of ", points().dim,
+          " for each query");
+  check_points(query, "query");
+  const Stage stage("evaluating");
+  std::vector<double> values = large_vector<double>(query.size());
+  if (!values.empty()) filter_->evaluate(query, values);
+  return values;
+}
+
+std::vector<double> FilterFunction::on_grid(const Grid& grid, const Execution& execution) const {
+  const ExecutionScope scope(execution);
+  check_grid(*filter_, grid);
+  require_memory(8.0 * grid.size(), "the grid", "use a larger step or a smaller region");
+  const Stage stage("evaluating the grid");
+  std::vector<double> values = large_vector<double>(grid.size());
+  filter_->evaluate(grid, values);
+  return values;
+}
+
+Points FilterFunction::points() const { return filter_->points(); }
+std::span<const double> FilterFunction::weights() const { return filter_->weights(); }
+
+void check_grid(const Filter& filter, const std::optional<Grid>& grid) {
+  const std::size_t dim = filter.points().dim;
+  require(dim <= kMaxGridDim, "points has shape (", filter.points().size(), ", ", dim,
+          "), and grids and diagrams need 1 to ", kMaxGridDim,
+          " columns; choose or project the columns, or transpose if each column is a point");
+  if (!grid) return;
+  require(grid->dim() == dim, "the grid has ", grid->dim(), " axes and the points have ", dim,
+          " columns; give one axis for each column");
+}
+
+}  // namespace rkpd

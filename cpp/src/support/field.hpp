@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "rkpd/grid.hpp"
+#include "support/memory.hpp"
+
+namespace rkpd {
+
+inline constexpr double kMaxNodes = 2e9;
+
+/// One entry for each axis. Those past the dimension are 0 in a position and 1 in a shape.
+using Index = std::array<std::int64_t, kMaxGridDim>;
+using Location = std::array<double, kMaxGridDim>;
+
+/// A function's values on a block-sparse grid: what the density layer hands to the topology layer.
+/// A dense grid is one tile of any shape. Otherwise each tile is a cube of side `tile_side(dim)`.
+struct Field {
+  struct Tile {
+    Index position;  ///< In tiles, from 0 to 2^40. Tiles whose positions touch are neighbours.
+    Location lower;  ///< The first node, in data coordinates.
+  };
+
+  std::size_t dim = 0;
+  Index tile_shape{1, 1, 1, 1};
+  /// Node i of axis j of a tile is at `lower[j] + offsets[j][i]`.
+  std::array<std::vector<double>, kMaxGridDim> offsets;
+  std::vector<Tile> tiles;  ///< In lexicographic order of position.
+  Buffer<double> values;    ///< Tile after tile, each in C order.
+
+  /// A density is filtered by superlevel sets and is never negative. All of space that the tiles leave
+  /// out is at level 0, where every class dies. Any other field is dense, and filtered by sublevel sets.
+  bool is_density = false;
+  /// The evaluation error: shorter bars are dropped. In a density, lower values are stored as 0.
+  double error = 0;
+
+  std::size_t tile_size() const { return tile_shape[0] * tile_shape[1] * tile_shape[2] * tile_shape[3]; }
+};
+
+constexpr std::int64_t tile_side(std::size_t dim) {
+  return dim == 1 ? 256 : dim == 2 ? 64 : dim == 3 ? 16 : 8;
+}
+
+/// One tile that covers the grid, with its values unset.
+Field dense_field(const Grid& grid);
+
+}  // namespace rkpd

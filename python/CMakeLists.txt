@@ -1,0 +1,10 @@
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+pybind11_add_module(_core NO_EXTRAS ${sources})
+rkpd_configure(_core)
+# The bindings do no heavy work, and compile twice as fast this way.
+target_compile_options(_core PRIVATE -O1)
+target_link_libraries(_core PRIVATE rkpd::rkpd)
+install(TARGETS _core DESTINATION rkpd)

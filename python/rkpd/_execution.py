@@ -1,0 +1,39 @@
+"""Threads, Ctrl-C and progress for calls into the extension."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from rkpd import _core
+from rkpd._arguments import as_integer
+
+Report = Callable[[str, float], object]
+
+_report: ContextVar[Report | None] = ContextVar("rkpd_progress", default=None)
+
+
+def execution(threads: int | None) -> _core.Execution:
+    if threads is not None and as_integer(threads, "threads") < 1:
+        raise ValueError(f"threads is {threads}; it must be at least 1, or None for all CPUs")
+    return _core.Execution(int(threads or 0), _report.get())
+
+
+@contextmanager
+def progress(report: Report | None = None) -> Iterator[None]:
+    """Show the progress of long calls inside this block on stderr, or pass it to `report(stage, fraction)`."""
+    width = 0
+
+    def show(stage: str, fraction: float) -> None:
+        nonlocal width
+        line = f"{stage} {fraction:.0%}" if fraction else stage
+        width = max(width, len(line))
+        print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
+
+    token = _report.set(report or show)
+    try:
+        yield
+    finally:
+        _report.reset(token)
+        if width:
+            print("\r" + " " * width, end="\r", file=sys.stderr, flush=True)

@@ -1,0 +1,33 @@
+"""What every filter function can do."""
+
+from numpy.typing import ArrayLike
+
+from rkpd import _core
+from rkpd._arguments import Array, as_points
+from rkpd._execution import execution
+from rkpd._grid import Grid, core_grid
+
+
+class FilterFunction:
+    """A function fitted to a cloud, whose level sets give a persistence diagram."""
+
+    def __init__(self, core: _core.FilterFunction) -> None:
+        self._core = core
+
+    @property
+    def points(self) -> Array:
+        """The fit's own copy of the cloud, `(n, d)`."""
+        return self._core.points
+
+    @property
+    def weights(self) -> Array:
+        """One for each point, in input order. They sum to 1."""
+        return self._core.weights
+
+    def __call__(self, query: ArrayLike, *, threads: int | None = None) -> Array:
+        """The values at `(m, d)` points."""
+        return self._core.evaluate(as_points(query, "query"), execution(threads))
+
+    def on_grid(self, grid: Grid, *, threads: int | None = None) -> Array:
+        """The values at the nodes, as an array of `grid.shape`."""
+        return self._core.on_grid(core_grid(grid), execution(threads))

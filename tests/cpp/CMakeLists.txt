@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rkpd_tests ${sources})
+rkpd_configure(rkpd_tests)
+target_compile_options(rkpd_tests PRIVATE -O1)
+target_include_directories(rkpd_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+target_include_directories(rkpd_tests SYSTEM PRIVATE ${RKPD_DOCTEST_DIR})
+target_link_libraries(rkpd_tests PRIVATE rkpd::rkpd)
+add_test(NAME rkpd_tests COMMAND rkpd_tests)

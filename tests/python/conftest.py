@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# RKPD_TEST_SCALE=100 runs a hundred times the examples.
+settings.register_profile(
+    "seeded",
+    max_examples=40 * int(os.environ.get("RKPD_TEST_SCALE", "1")),
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if not os.environ.get("RKPD_TEST_DATA"):
+        pytest.skip("RKPD_TEST_DATA does not name a folder of reference data")
+    return Path(os.environ["RKPD_TEST_DATA"])
