@@ -20,17 +20,19 @@ class KdTree {
 
   struct Node {
     Row begin, end;      ///< Its points, as positions in tree order.
-    NodeId left, right;  ///< 0 in a leaf.
+    NodeId left, right;  ///< 0 in a leaf, and otherwise above this node's own id.
 
     bool is_leaf() const { return left == 0; }
     std::size_t size() const { return end - begin; }
   };
 
-  /// Needs at least one point. No leaf is empty or above `leaf_size`, even among identical points.
-  KdTree(Points points, std::size_t leaf_size);
+  /// Needs at least one point. No leaf is empty. None is above `leaf_size`, even among identical points,
+  /// unless its longest side is below `resolution`.
+  KdTree(Points points, std::size_t leaf_size, double resolution = 0);
 
   std::size_t size() const { return rows_.size(); }
   std::size_t dim() const { return dim_; }
+  std::size_t node_count() const { return nodes_.size(); }
   const Node& node(NodeId id) const { return nodes_[id]; }
   /// The corners of the tight bounding box of a node's points.
   const double* low(NodeId id) const { return &boxes_[2 * dim_ * id]; }
@@ -44,6 +46,8 @@ class KdTree {
   std::size_t stride() const { return size() + kPadding; }
 
  private:
+  class Builder;
+
   std::size_t dim_;
   Buffer<double> coordinates_;
   Buffer<Row> rows_;
