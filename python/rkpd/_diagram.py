@@ -1,20 +1,52 @@
 """Persistence diagrams."""
 
 from collections.abc import Mapping
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_array
+from rkpd._arguments import Array, as_array, as_integer
+
+# Far above any dimension that can be computed. It stops a stray key from allocating millions of empty ones.
+MAX_DIMENSION = 255
+
+
+class Band(Protocol):
+    """What tells significant bars from noise."""
+
+    def _select(self, diagram: "Diagram", /) -> "Diagram": ...
+
+
+def as_flag(value: object, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} is {value!r}; it must be True or False")
+    return bool(value)
+
+
+def _as_pairs(rows: ArrayLike, dim: int) -> Array:
+    array = as_array(rows, f"pairs[{dim}]")
+    if array.shape != (0,) and (array.ndim != 2 or array.shape[1] != 2):
+        raise ValueError(f"pairs[{dim}] has shape {array.shape}; it must be (m, 2), one (low, high) a row")
+    return array
 
 
 class Diagram:
-    """`d[k]` holds the `(low, high)` rows of dimension k, most persistent first."""
+    """`d[k]` holds the `(low, high)` rows of dimension k, most persistent first.
+
+    A row is `(birth, death)` in a sublevel diagram and `(death, birth)` in a superlevel one. Bars of length
+    zero are dropped. A diagram is immutable, and equals one with the same direction, dimensions and bars.
+    """
 
     def __init__(self, pairs: Mapping[int, ArrayLike], *, superlevel: bool) -> None:
-        arrays = [as_array(pairs.get(k, np.empty((0, 2))), "pairs") for k in range(max(pairs) + 1)]
-        self._core = _core.Diagram(arrays, superlevel)
+        if not isinstance(pairs, Mapping):
+            raise TypeError(f"pairs is a {type(pairs).__name__}; it must map dimensions to rows: {{0: rows}}")
+        dims = [as_integer(dim, "a dimension of pairs") for dim in pairs]
+        if not all(0 <= dim <= MAX_DIMENSION for dim in dims):
+            raise ValueError(f"pairs has dimensions {sorted(dims)}; they must be from 0 to {MAX_DIMENSION}")
+        arrays = [_as_pairs(pairs.get(dim, ()), dim) for dim in range(max(dims, default=-1) + 1)]
+        self._core = _core.Diagram(arrays, as_flag(superlevel, "superlevel"))
 
     @classmethod
     def _wrap(cls, core: _core.Diagram) -> "Diagram":
@@ -24,11 +56,49 @@ class Diagram:
 
     @property
     def superlevel(self) -> bool:
+        """Whether classes are born at high values and die at low ones."""
         return self._core.superlevel
 
     @property
     def dims(self) -> tuple[int, ...]:
+        """The homology dimensions held, from 0 up."""
         return tuple(range(self._core.dims))
 
+    def _dim(self, dim: int) -> int:
+        if not 0 <= as_integer(dim, "the dimension") < self._core.dims:
+            raise IndexError(f"dimension {dim} is not in the diagram; choose one of {self.dims}")
+        return int(dim)
+
     def __getitem__(self, dim: int) -> Array:
-        return self._core.pairs(dim)
+        return self._core.pairs(self._dim(dim))
+
+    def births(self, dim: int) -> Array:
+        """The level at which each bar of `d[dim]` is born."""
+        return self._core.births(self._dim(dim))
+
+    def deaths(self, dim: int) -> Array:
+        """The level at which each bar of `d[dim]` dies."""
+        return self._core.deaths(self._dim(dim))
+
+    def significant(self, band: Band) -> "Diagram":
+        """The bars that lie outside a confidence band."""
+        if not hasattr(band, "_select"):
+            raise TypeError(f"band is a {type(band).__name__}; it must come from f.confidence_band()")
+        return band._select(self)
+
+    def __eq__(self, other: object) -> bool:
+        return self._core.equals(other._core) if isinstance(other, Diagram) else NotImplemented
+
+    def __repr__(self) -> str:
+        parts = ["superlevel" if self.superlevel else "sublevel"]
+        for dim in self.dims:
+            bars = self[dim]
+            longest = f" (longest {float(bars[0, 1]) - float(bars[0, 0]):.3g})" if len(bars) else ""
+            parts.append(f"H{dim}: {len(bars)} bar{'' if len(bars) == 1 else 's'}{longest}")
+        return f"<Diagram {', '.join(parts)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"pairs": [self[dim] for dim in self.dims], "superlevel": self.superlevel}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._core = _core.Diagram(state["pairs"], state["superlevel"])

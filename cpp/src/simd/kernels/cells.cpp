@@ -1,0 +1,154 @@
+#include "simd/cells.hpp"
+
+#include "simd/kernels/vector.hpp"
+
+namespace rkpd::simd {
+namespace {
+
+// AVX-512 has byte operations only in an extension that the dispatch does not ask for.
+constexpr std::size_t kBytes = kLanes == 2 ? 16 : 32;
+using Bytes = char __attribute__((vector_size(kBytes), aligned(1), may_alias));
+
+Bytes& bytes_at(std::uint8_t* cells) { return *reinterpret_cast<Bytes*>(cells); }
+Bytes bytes_at(const std::uint8_t* cells) { return *reinterpret_cast<const Bytes*>(cells); }
+Bytes splat(unsigned byte) { return Bytes{} + static_cast<char>(byte); }
+
+// One bit for each lane of a comparison's result.
+std::uint32_t lane_bits(Bytes mask) {
+#if defined(__AVX2__)
+  return __builtin_ia32_pmovmskb256(mask);
+#elif defined(__SSE2__)
+  return __builtin_ia32_pmovmskb128(mask);
+#else
+  std::uint32_t bits = 0;
+  for (std::size_t lane = 0; lane < kBytes; ++lane) bits |= (mask[lane] & 1U) << lane;
+  return bits;
+#endif
+}
+
+// One byte for each lane of compare(0), compare(kLanes), ...
+template <class Compare>
+Bytes narrow(const Compare& compare) {
+#if defined(__AVX2__) && RKPD_LANES == 4
+  using Ints = int __attribute__((vector_size(32)));
+  using Shorts = short __attribute__((vector_size(32)));
+  const auto eight = [&](int at) {
+    return reinterpret_cast<Ints>(__builtin_ia32_packssdw256(reinterpret_cast<Ints>(compare(at)),
+                                                             reinterpret_cast<Ints>(compare(at + 4))));
+  };
+  const auto sixteen = [&](int at) -> Shorts { return __builtin_ia32_packssdw256(eight(at), eight(at + 8)); };
+  // Packing works within each half of a register, which leaves the halves interleaved in twos.
+  const auto twos = reinterpret_cast<Shorts>(__builtin_ia32_packsswb256(sixteen(0), sixteen(16)));
+  return reinterpret_cast<Bytes>(
+      __builtin_shufflevector(twos, twos, 0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
+#else
+  std::int64_t wide[kBytes];
+  for (std::size_t at = 0; at < kBytes; at += kLanes) {
+    const Mask mask = compare(at);
+    __builtin_memcpy(wide + at, &mask, sizeof mask);
+  }
+  std::uint8_t bytes[kBytes];
+  for (std::size_t lane = 0; lane < kBytes; ++lane) bytes[lane] = wide[lane];
+  return bytes_at(bytes);
+#endif
+}
+
+bool copy_values(const double* source, double* target, const Rows& rows, double sign) {
+  const std::size_t width = rows.width;
+  Mask nan_lanes{};
+  bool nan = false;
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    const double* from = source + rows.from[row];
+    double* to = target + rows.to[row];
+    const auto copy = [&](std::size_t at) {
+      const Vector value = load(from + at);
+      nan_lanes |= value != value;  // NOLINT(misc-redundant-expression)
+      store(to + at, value * sign);
+    };
+    if (width >= kLanes) {
+      for (std::size_t at = 0; at + kLanes < width; at += kLanes) copy(at);
+      copy(width - kLanes);
+      continue;
+    }
+    for (std::size_t at = 0; at < width; ++at) {
+      nan |= __builtin_isnan(from[at]);
+      to[at] = from[at] * sign;
+    }
+  }
+  for (int lane = 0; lane < kLanes; ++lane) nan |= nan_lanes[lane] != 0;
+  return nan;
+}
+
+void vertices(const double* values, double ceiling, std::uint8_t* cells, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += kBytes) {
+    const Bytes present = narrow([&](std::size_t at) -> Mask { return load(values + i + at) <= ceiling; });
+    bytes_at(cells + i) = present & splat(kUnmatched);
+  }
+}
+
+void extrude(const double* face_values, const std::uint8_t* faces, std::size_t stride, unsigned axis,
+             double* values, std::uint8_t* cells, std::size_t count) {
+  const Bytes far_corner = splat(1U << (kCornerShift + axis));
+  for (std::size_t i = 0; i < count; i += kBytes) {
+    const Bytes near_owns = narrow([&](std::size_t at) -> Mask {
+      const Vector near = load(face_values + i + at), far = load(face_values + i + at + stride);
+      if (values) store(values + i + at, max(near, far));
+      return near > far;
+    });
+    const Bytes near = bytes_at(faces + i), far = bytes_at(faces + i + stride);
+    const Bytes owner = (near_owns & near) | (~near_owns & (far | far_corner));
+    bytes_at(cells + i) = owner & ((near & far) | ~splat(kStateMask));
+  }
+}
+
+void match(std::uint8_t* faces, std::uint8_t* cells, unsigned direction, std::size_t count) {
+  const unsigned side = 1U << (kCornerShift + direction / 2);
+  const Bytes tested = splat(side | kStateMask), wanted = splat((direction % 2 ? side : 0) | kUnmatched);
+  const Bytes to_face = splat(kMatched - kUnmatched + direction);
+  const Bytes to_cell = splat(kMatched - kUnmatched + (direction ^ 1));
+  for (std::size_t i = 0; i < count; i += kBytes) {
+    const Bytes face = bytes_at(faces + i), cell = bytes_at(cells + i);
+    const Bytes matched = ((cell & tested) == wanted) & ((face & splat(kStateMask)) == splat(kUnmatched));
+    bytes_at(faces + i) = face + (matched & to_cell);
+    bytes_at(cells + i) = cell + (matched & to_face);
+  }
+}
+
+template <std::size_t kPiece>
+void copy_pieces(const std::uint8_t* source, std::uint8_t* target, Rows rows) {
+  for (std::size_t at = 0; at < rows.width; at += kPiece) {
+    for (std::size_t row = 0; row < rows.count; ++row)
+      __builtin_memcpy(target + rows.to[row] + at, source + rows.from[row] + at, kPiece);
+  }
+}
+
+void copy_cells(const std::uint8_t* source, std::uint8_t* target, const Rows& rows) {
+  if (rows.width % 64 == 0) return copy_pieces<64>(source, target, rows);
+  if (rows.width % 16 == 0) return copy_pieces<16>(source, target, rows);
+  copy_pieces<8>(source, target, rows);
+}
+
+std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions) {
+  std::size_t found = 0;
+  for (std::size_t i = 0; i < count; i += kCellGroup) {
+    std::uint64_t bits = 0;
+    for (std::size_t at = 0; at < kCellGroup; at += kBytes) {
+      const Bytes state = bytes_at(cells + i + at) & splat(kStateMask);
+      bits |= std::uint64_t{lane_bits(state == splat(kUnmatched))} << at;
+    }
+    for (; bits != 0; bits &= bits - 1) positions[found++] = i + __builtin_ctzll(bits);
+  }
+  return found;
+}
+
+}  // namespace
+
+template <Isa>
+const CellKernels& CellKernels::built_for() {
+  static constexpr CellKernels table{simd::copy_values, simd::vertices,   simd::extrude,
+                                     simd::match,       simd::copy_cells, simd::unmatched};
+  return table;
+}
+template const CellKernels& CellKernels::built_for<kIsa>();
+
+}  // namespace rkpd::simd

@@ -1,0 +1,136 @@
+#include "topology/flow.hpp"
+
+#include "support/parallel.hpp"
+
+namespace rkpd::topology {
+namespace {
+
+constexpr std::size_t kJunctionsPerCheckpoint = 1 << 14;
+
+bool flows_on(const Gradient& gradient, Cell cell) {
+  const Gradient::State state = gradient.state(cell);
+  return state.is_matched() && !gradient.lattice().spans(cell, state.partner() / 2);
+}
+
+// Visits the cofacets that a cell sweeps as it flows in one direction, and returns the cell where it stops.
+template <class Visit>
+Cell sweep(const Gradient& gradient, Cell cell, const Visit& visit) {
+  const Direction direction = gradient.state(cell).partner();
+  do {
+    visit(gradient.lattice().incident(cell, direction));
+    cell = gradient.lattice().step(cell, direction);
+  } while (gradient.state(cell).partner() == direction);
+  return cell;
+}
+
+}  // namespace
+
+Id PathFollower::end_of_long_path(const Gradient& gradient, Cell cell) {
+  const Lattice& lattice = gradient.lattice();
+  exits_.clear();
+  Id end = kNoCell;
+  while (true) {
+    const Gradient::State state = gradient.state(cell);
+    if (!state.is_matched()) {
+      if (state.is_critical()) end = gradient.id(cell);
+      break;
+    }
+    if (lattice.leaves_tile(cell, state.partner())) {
+      if (const auto found = known_.find(cell); found != known_.end()) {
+        end = found->second;
+        break;
+      }
+      exits_.push_back(cell);
+    }
+    cell = lattice.step(cell, state.partner());
+  }
+  for (const Cell exit : exits_) known_.emplace(exit, end);
+  return end;
+}
+
+const std::vector<Id>& Flow::boundary(const Gradient& gradient, Cell critical) {
+  count_paths(gradient, critical);
+  boundary_.clear();
+  for (std::size_t i = 1; i < junctions_.size(); ++i) {
+    const Junction& junction = junctions_[i];
+    if (junction.odd && gradient.state(junction.cell).is_critical())
+      boundary_.push_back(gradient.id(junction.cell));
+  }
+  return boundary_;
+}
+
+void Flow::append_chain(const Gradient& gradient, Cell critical, std::vector<Cell>& chain) {
+  count_paths(gradient, critical);
+  chain.push_back(critical);
+  for (const Junction& junction : junctions_) {
+    if (junction.odd && flows_on(gradient, junction.cell))
+      sweep(gradient, junction.cell, [&](Cell cofacet) { chain.push_back(cofacet); });
+  }
+}
+
+void Flow::count_paths(const Gradient& gradient, Cell critical) {
+  const Lattice& lattice = gradient.lattice();
+  for (const Junction& junction : junctions_) table_[junction.slot] = 0;
+  junctions_.assign(1, {.cell = critical, .slot = 0, .odd = true});
+  links_.clear();
+  link_facets(gradient, critical, lattice.axes(critical));
+  junctions_[0].last_link = links_.size();
+  for (std::size_t i = 1; i < junctions_.size(); ++i) {
+    if (i % kJunctionsPerCheckpoint == 0) checkpoint();
+    const Cell start = junctions_[i].cell;
+    if (gradient.state(start).is_critical()) continue;
+    junctions_[i].first_link = links_.size();
+    const Axes sides = lattice.axes(start);
+    const Cell stop = sweep(gradient, start, [&](Cell cofacet) { link_facets(gradient, cofacet, sides); });
+    if (gradient.state(stop).is_critical() || flows_on(gradient, stop)) link(stop);
+    junctions_[i].last_link = links_.size();
+  }
+
+  for (ready_.assign(1, 0); !ready_.empty();) {
+    const Junction from = junctions_[ready_.back()];
+    ready_.pop_back();
+    for (std::uint32_t i = from.first_link; i < from.last_link; ++i) {
+      Junction& to = junctions_[links_[i]];
+      to.odd ^= from.odd;
+      if (--to.waiting == 0) ready_.push_back(links_[i]);
+    }
+  }
+}
+
+// A facet that is matched with one of its own facets ends a path without a trace.
+void Flow::link_facets(const Gradient& gradient, Cell cell, Axes axes) {
+  for (; axes != 0; axes &= axes - 1) {
+    const Direction down = 2 * std::countr_zero(axes);
+    for (const Direction direction : {down, down + 1}) {
+      const Cell facet = gradient.lattice().incident(cell, direction);
+      if (gradient.state(facet).is_critical() || flows_on(gradient, facet)) link(facet);
+    }
+  }
+}
+
+void Flow::link(Cell facet) {
+  if (4 * junctions_.size() > table_.size()) {
+    table_.assign(4 * table_.size(), 0);
+    for (std::uint32_t i = 1; i < junctions_.size(); ++i) {
+      junctions_[i].slot = slot_of(junctions_[i].cell);
+      table_[junctions_[i].slot] = i;
+    }
+  }
+  const std::uint32_t slot = slot_of(facet);
+  if (table_[slot] == 0) {
+    table_[slot] = junctions_.size();
+    junctions_.push_back({facet, slot});
+  }
+  ++junctions_[table_[slot]].waiting;
+  links_.push_back(table_[slot]);
+}
+
+std::uint32_t Flow::slot_of(Cell cell) const {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;  // Fibonacci hashing.
+  const std::size_t mask = table_.size() - 1;
+  std::size_t slot = cell * kGoldenRatio >> std::countl_zero(mask);
+  while (table_[slot] != 0 && junctions_[table_[slot]].cell != cell) slot = (slot + 1) & mask;
+  return slot;
+}
+
+}  // namespace rkpd::topology

@@ -1,0 +1,183 @@
+#include "topology/gradient.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "support/checks.hpp"
+#include "support/parallel.hpp"
+
+namespace rkpd::topology {
+namespace {
+
+using simd::kCellGroup;
+
+// Cells in a task: about 0.1 ms of work on smooth values.
+constexpr std::size_t kTaskCells = std::size_t{1} << 18;
+// The most that the later stages hold for a critical cell, measured on white noise.
+constexpr double kBytesPerCriticalCell = 100;
+constexpr const char* kWayOut = "use a coarser grid or a smaller region";
+
+struct Found {
+  CriticalCell cell;
+  double height;
+};
+
+}  // namespace
+
+/// One thread's working arrays, which hold a tile and its margin for each orientation of cell.
+class Gradient::TileWorker {
+ public:
+  TileWorker(const Filtration& filtration, Gradient& gradient)
+      : filtration_(filtration),
+        gradient_(gradient),
+        lattice_(filtration.lattice()),
+        dim_(lattice_.dim()),
+        strides_(strides_of(filtration.block_shape())),
+        size_(volume(filtration.block_shape())),
+        pitch_((size_ + strides_[0]) / kCellGroup * kCellGroup + 3 * kCellGroup),
+        cells_(pitch_ << dim_, simd::kAbsent),
+        positions_(lattice_.tile_nodes()) {
+    block_.heights.assign(pitch_ * dim_, 0);
+    Index margin{};
+    std::fill_n(margin.begin(), dim_, 1);
+    row_starts(dim_, lattice_.tile_shape(), filtration.block_shape(), margin, block_rows_);
+    row_starts(dim_, lattice_.tile_shape(), lattice_.tile_shape(), {}, tile_rows_);
+    for (Axes corner = 0; corner < 1U << dim_; ++corner) {
+      for (unsigned axis = 0; axis < dim_; ++axis)
+        corner_offsets_[corner] += (corner >> axis & 1) * strides_[axis];
+    }
+  }
+
+  /// Appends the tile's critical cells to `found`. Their ids count from the start of those lists.
+  void run(std::size_t tile, PerDimension<Found>& found) {
+    filtration_.read(tile, block_);
+    kernels_.vertices(block_.heights.data(), filtration_.ceiling(), cells(0), size_);
+    extrude(0, dim_, block_.heights.data());
+    match();
+    for (Axes axes = 0; axes < 1U << dim_; ++axes) store(tile, axes, found[std::popcount(axes)]);
+  }
+
+ private:
+  std::uint8_t* cells(Axes axes) { return &cells_[axes * pitch_]; }
+
+  // Builds the cells that span `axes` and some axes below `limit`. Slower axes come later and ties go to the
+  // far side, so among equal vertices the last in C order owns a cell.
+  void extrude(Axes axes, unsigned limit, double* heights) {
+    for (unsigned axis = 0; axis < limit; ++axis) {
+      const Axes larger = axes | 1U << axis;
+      double* larger_heights = axis > 0 ? heights + pitch_ : nullptr;
+      kernels_.extrude(heights, cells(axes), strides_[axis], axis, larger_heights, cells(larger), size_);
+      extrude(larger, axis, larger_heights);
+    }
+  }
+
+  // The fastest axis goes first, so that paths mostly run along memory. The far facet goes before the near
+  // one, so that a margin of one node decides every match.
+  void match() {
+    for (unsigned axis = dim_; axis-- > 0;) {
+      for (Axes axes = 0; axes < 1U << dim_; ++axes) {
+        if (axes >> axis & 1) continue;
+        std::uint8_t* cofacets = cells(axes | 1U << axis);
+        kernels_.match(cells(axes) + strides_[axis], cofacets, 2 * axis + 1, size_);
+        kernels_.match(cells(axes), cofacets, 2 * axis, size_);
+      }
+    }
+  }
+
+  void store(std::size_t tile, Axes axes, Buffer<Found>& found) {
+    const Cell first = lattice_.cell(tile, axes);
+    const std::size_t width = lattice_.tile_shape()[dim_ - 1];
+    const int width_bits = std::countr_zero(width);
+    std::uint8_t* states = &gradient_.states_[first];
+    kernels_.copy_cells(cells(axes), states,
+                        {block_rows_.data(), tile_rows_.data(), tile_rows_.size(), width});
+
+    const std::size_t count = kernels_.unmatched(states, lattice_.tile_nodes(), positions_.data());
+    const std::size_t start = found.size();
+    found.resize(start + count);
+    Found* out = found.data() + start;
+    Id* first_ids = &gradient_.first_ids_[first / kCellGroup];
+    std::fill_n(first_ids, lattice_.tile_nodes() / kCellGroup, 0);
+    const double* heights = block_.heights.data();
+    const std::uint32_t* positions = positions_.data();
+    const std::size_t* rows = block_rows_.data();
+    for (std::size_t i = 0, rank = 0, previous = kNoCell; i < count; ++i) {
+      const std::size_t position = positions[i], group = position / kCellGroup;
+      const Axes corner = states[position] >> simd::kCornerShift;
+      rank = (rank + 1) * (group == previous);
+      previous = group;
+      states[position] = State::critical(rank);
+      first_ids[group] = start + i - rank;
+      const std::size_t in_block = rows[position >> width_bits] + (position & (width - 1));
+      out[i] = {{first + position, corner}, heights[in_block + corner_offsets_[corner]]};
+    }
+  }
+
+  const simd::CellKernels& kernels_ = simd::kernels<simd::CellKernels>();
+  const Filtration& filtration_;
+  Gradient& gradient_;
+  const Lattice& lattice_;
+  unsigned dim_;
+  Index strides_;
+  std::size_t size_, pitch_;
+  Filtration::Block block_;
+  Buffer<std::uint8_t> cells_;
+  Buffer<std::uint32_t> positions_;
+  std::vector<std::size_t> block_rows_, tile_rows_;
+  std::array<std::size_t, 1U << kMaxGridDim> corner_offsets_{};
+};
+
+Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_lattice()) {
+  const std::size_t tiles = lattice().tiles(), tile_cells = lattice().tile_cells();
+  require_memory(1.1 * tiles * tile_cells, "persistence on this grid", kWayOut);
+  states_.resize(tiles * tile_cells);
+  first_ids_.resize(states_.size() / kCellGroup);
+  std::fill_n(states_.begin(), tile_cells, simd::kAbsent);
+
+  struct Scratch {
+    std::optional<TileWorker> worker;
+    PerDimension<Found> found;
+  };
+  PerWorker<Scratch> scratch;
+  const std::size_t grain = std::max<std::size_t>(1, kTaskCells / tile_cells);
+  auto parts = parallel_map(tiles - 1, grain, [&](std::size_t begin, std::size_t end) {
+    Scratch& local = scratch.local();
+    if (!local.worker) local.worker.emplace(filtration, *this);
+    for (Buffer<Found>& found : local.found) found.clear();
+    for (std::size_t tile = begin + 1; tile <= end; ++tile) local.worker->run(tile, local.found);
+    return local.found;
+  });
+
+  std::vector<std::array<std::size_t, kMaxGridDim + 1>> starts(parts.size() + 1);
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    for (std::size_t k = 0; k <= kMaxGridDim; ++k)
+      starts[part + 1][k] = starts[part][k] + parts[part][k].size();
+  }
+  const double total = std::accumulate(starts.back().begin(), starts.back().end(), 0.0);
+  require(total < kNoCell / 2, "the values have ", total, " critical cells, past the limit of ", kNoCell / 2,
+          "; ", kWayOut);
+  require_memory(kBytesPerCriticalCell * total, "persistence on this grid", kWayOut);
+  for (std::size_t k = 0; k <= kMaxGridDim; ++k) {
+    cells[k].resize(starts.back()[k]);
+    heights[k].resize(starts.back()[k]);
+  }
+
+  parallel_for(tiles - 1, grain, [&](std::size_t begin, std::size_t end) {
+    const auto& start = starts[begin / grain];
+    const PerDimension<Found> part = std::move(parts[begin / grain]);
+    for (std::size_t k = 0; k <= kMaxGridDim; ++k) {
+      for (std::size_t i = 0; i < part[k].size(); ++i) {
+        cells[k][start[k] + i] = part[k][i].cell;
+        heights[k][start[k] + i] = part[k][i].height;
+      }
+    }
+    for (Cell first = lattice().cell(begin + 1); first < lattice().cell(end + 1);
+         first += lattice().tile_nodes()) {
+      const Id offset = start[std::popcount(lattice().axes(first))];
+      const std::span<Id> ids(&first_ids_[first / kCellGroup], lattice().tile_nodes() / kCellGroup);
+      for (Id& id : ids) id += offset;
+    }
+  });
+}
+
+}  // namespace rkpd::topology

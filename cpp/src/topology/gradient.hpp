@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "simd/cells.hpp"
+#include "topology/filtration.hpp"
+
+namespace rkpd::topology {
+
+/// The number of a critical cell among those of its dimension, in the order of the lattice.
+using Id = std::uint32_t;
+inline constexpr Id kNoCell = std::numeric_limits<Id>::max();
+
+/// A cell that the gradient leaves unmatched, and the corner of its highest vertex.
+struct CriticalCell {
+  Cell cell : 60;
+  Cell corner : 4;
+
+  bool operator==(const CriticalCell&) const = default;
+};
+
+template <class T>
+using PerDimension = std::array<Buffer<T>, kMaxGridDim + 1>;
+
+/// A discrete gradient (Forman, 1998): nearly every cell is matched with a facet or cofacet that enters with
+/// the same vertex, and such a pair changes no homology. Robins, Wood and Sheppard (2011) match each vertex's
+/// cells by priority queue. Here they are matched one direction at a time, which is as valid, leaves hardly
+/// more cells over, and runs on whole vectors of cells without a branch.
+class Gradient {
+ public:
+  explicit Gradient(const Filtration& filtration);
+
+  const Lattice& lattice() const { return *lattice_; }
+
+  class State {
+   public:
+    explicit State(std::uint8_t byte) : byte_(byte) {}
+    bool is_critical() const { return (byte_ & simd::kStateMask) >= kCritical; }
+    bool is_matched() const { return partner() < 2 * kMaxGridDim; }
+    Direction partner() const { return (byte_ & simd::kStateMask) - Direction{simd::kMatched}; }
+    /// A critical cell's number within its group of `kCellGroup` cells, which takes the byte's other bits.
+    unsigned rank() const { return (byte_ & 3U) << 4 | byte_ >> 4; }
+    static std::uint8_t critical(unsigned rank) { return kCritical | rank >> 4 | rank << 4; }
+
+   private:
+    static constexpr std::uint8_t kCritical = 12;
+    std::uint8_t byte_;
+  };
+
+  State state(Cell cell) const { return State(states_[cell]); }
+  Id id(Cell critical) const { return first_ids_[critical / simd::kCellGroup] + state(critical).rank(); }
+
+  PerDimension<CriticalCell> cells;
+  PerDimension<double> heights;
+
+ private:
+  class TileWorker;
+
+  std::shared_ptr<const Lattice> lattice_;
+  Buffer<std::uint8_t> states_;
+  Buffer<Id> first_ids_;
+};
+
+}  // namespace rkpd::topology

@@ -1,0 +1,85 @@
+#include "topology/reduction.hpp"
+
+#include <algorithm>
+#include <memory_resource>
+#include <utility>
+
+#include "support/memory.hpp"
+#include "support/parallel.hpp"
+
+// PHAT defines macros and a global class, so no other file includes it.
+#include <phat/algorithms/standard_reduction.h>
+#include <phat/boundary_matrix.h>
+#include <phat/representations/bit_tree_pivot_column.h>
+
+namespace rkpd::topology {
+namespace {
+
+constexpr std::size_t kEntriesPerCheckpoint = 1 << 20;
+
+// A PHAT representation that borrows its columns, and copies only those that change. PHAT's own allocate
+// each column three times, and cannot be interrupted.
+class BorrowedColumns {
+ public:
+  void borrow(std::span<const Column> columns, std::size_t rows) {
+    columns_.assign(columns.begin(), columns.end());
+    columns_.resize(std::max(columns.size(), rows));  // PHAT takes a matrix to be square.
+    working_.init(rows + 1);
+  }
+
+  // NOLINTBEGIN(bugprone-reserved-identifier)
+  phat::index _get_num_cols() const { return std::ssize(columns_); }
+
+  phat::index _get_max_index(phat::index column) const {
+    if (column == active_) return working_.get_max_index();
+    return columns_[column].empty() ? phat::index{-1} : phat::index{columns_[column].back()};
+  }
+
+  void _add_to(phat::index source, phat::index target) {
+    if (std::exchange(active_, target) != target) add(columns_[target]);
+    add(columns_[source]);
+  }
+
+  void _finalize(phat::index column) {
+    if (column != std::exchange(active_, -1)) return;
+    reduced_.clear();
+    working_.get_col_and_clear(reduced_);
+    auto* rows = std::pmr::polymorphic_allocator<std::uint32_t>(&changed_).allocate(reduced_.size());
+    std::copy(reduced_.begin(), reduced_.end(), rows);
+    columns_[column] = {rows, reduced_.size()};
+  }
+  // NOLINTEND(bugprone-reserved-identifier)
+
+ private:
+  void add(Column column) {
+    working_.add_col(column.begin(), column.end());
+    entries_ += column.size();
+    if (entries_ < kEntriesPerCheckpoint) return;
+    entries_ = 0;
+    checkpoint();
+  }
+
+  Buffer<Column> columns_;
+  std::pmr::monotonic_buffer_resource changed_;
+  phat::bit_tree_column working_;
+  phat::column reduced_;
+  phat::index active_ = -1;
+  std::size_t entries_ = 0;
+};
+
+struct Matrix : phat::boundary_matrix<BorrowedColumns> {
+  Matrix(std::span<const Column> columns, std::size_t rows) { rep.borrow(columns, rows); }
+};
+
+}  // namespace
+
+std::vector<std::int64_t> reduced_pivots(std::span<const Column> columns, std::size_t rows) {
+  Matrix matrix(columns, rows);
+  phat::standard_reduction()(matrix);
+  std::vector<std::int64_t> pivots(columns.size());
+  for (std::size_t column = 0; column < columns.size(); ++column)
+    pivots[column] = matrix.get_max_index(column);
+  return pivots;
+}
+
+}  // namespace rkpd::topology

@@ -1,0 +1,36 @@
+"""Persistence of arrays."""
+
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from rkpd import _core
+from rkpd._arguments import as_array, as_integer
+from rkpd._diagram import Diagram, as_flag
+from rkpd._execution import execution
+
+
+def cubical_diagram(
+    values: ArrayLike,
+    *,
+    superlevel: bool,
+    cells: Literal["vertices", "top"] = "vertices",
+    max_dim: int | None = None,
+    threads: int | None = None,
+) -> Diagram:
+    """The persistence diagram of an array with 1 to 4 axes, over Z/2.
+
+    The values sit on the vertices of the cubical complex, or on its top cells (pixels), which also touch
+    diagonally. They may be infinite. Axes of length 1 are ignored. The essential component has an infinite
+    end.
+    """
+    if not isinstance(cells, str) or cells not in ("vertices", "top"):
+        raise ValueError(f"cells is {cells!r}; it must be 'vertices' or 'top'")
+    core = _core.cubical_diagram(
+        as_array(values, "values"),
+        as_flag(superlevel, "superlevel"),
+        cells == "top",
+        None if max_dim is None else as_integer(max_dim, "max_dim"),
+        execution(threads),
+    )
+    return Diagram._wrap(core)
