@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "statistics/batch.hpp"
+
+namespace rkpd {
+
+using BarIndex = std::uint32_t;
+inline constexpr BarIndex kNoBar = std::numeric_limits<BarIndex>::max();
+
+inline double sup_distance(Pair a, Pair b) {
+  return std::max(std::abs(a.low - b.low), std::abs(a.high - b.high));
+}
+inline double diagonal_distance(Pair bar) { return bar.persistence() / 2; }
+
+struct NumberedBar {
+  Pair bar;
+  BarIndex row;
+};
+
+/// Orders bars as the leaves of a k-d tree: each aligned run of a power of two is compact in the plane.
+void sort_spatially(std::span<NumberedBar> bars);
+
+/// Finds the bar that minimises its distance from a query plus its price, among spatially sorted bars.
+///
+/// That sum is the largest of four linear forms, such as (low + price) - query.low. A node keeps the least
+/// of each form below it. At zero prices that is the bounding box; at others it stays tight where a box
+/// and a least price would not, as when the prices cancel the distance.
+class BarTree {
+ public:
+  static constexpr std::size_t kFan = 8;
+  static constexpr double kAbsent = std::numeric_limits<double>::infinity();
+  using Lanes = std::array<double, kFan>;
+
+  /// No prices means zeros. A bar priced kAbsent is never found.
+  explicit BarTree(Bars bars, std::span<const double> prices = {});
+
+  void remove(BarIndex index);
+
+  /// Lower bounds on the sums under each child of a node, exact where the children are bars.
+  Lanes bounds(std::size_t node, Pair query) const {
+    const Node& forms = nodes_[node];
+    Lanes result;
+    for (std::size_t lane = 0; lane < kFan; ++lane) {
+      result[lane] = std::max(std::max(forms[0][lane] - query.low, forms[1][lane] + query.low),
+                              std::max(forms[2][lane] - query.high, forms[3][lane] + query.high));
+    }
+    return result;
+  }
+
+  /// The least of `values`, given for each bar, under each child of each node.
+  std::vector<Lanes> minima(std::span<const double> values) const;
+
+  /// Calls `limit = visit(index, value)` on bars whose value is at most the limit, the promising first.
+  /// `bounds_of(node)` bounds the values as `bounds` does. Returns the last limit.
+  template <class BoundsOf, class Visit>
+  double search(const BoundsOf& bounds_of, double limit, const Visit& visit) const {
+    return descend(first_node_.size() - 1, 0, bounds_of, limit, visit);
+  }
+
+  /// The least sum, or `limit` if that is less.
+  double least(Pair query, double limit) const;
+
+  /// A bar whose sum is at most `radius`, or kNoBar.
+  BarIndex any_within(Pair query, double radius) const;
+
+ private:
+  using Node = std::array<Lanes, 4>;
+
+  template <class BoundsOf, class Visit>
+  double descend(std::size_t level, std::size_t index, const BoundsOf& bounds_of, double limit,
+                 const Visit& visit) const {
+    Lanes values = bounds_of(first_node_[level] + index);
+    while (true) {
+      std::size_t best = 0;
+      double value = values[0];
+      for (std::size_t lane = 1; lane < kFan; ++lane) {
+        best = values[lane] < value ? lane : best;
+        value = std::min(value, values[lane]);
+      }
+      if (!(value <= limit)) return limit;
+      const std::size_t child = index * kFan + best;
+      limit = level == 0 ? visit(static_cast<BarIndex>(child), value)
+                         : descend(level - 1, child, bounds_of, limit, visit);
+      values[best] = kAbsent;
+    }
+  }
+
+  /// Writes a node's minima into its parent, and tells whether they changed.
+  bool summarise(std::size_t level, std::size_t index);
+
+  std::vector<Node> nodes_;
+  std::vector<std::size_t> first_node_;  // Of each level, from the bars up to the root.
+};
+
+}  // namespace rkpd
