@@ -1,3 +1,4 @@
+#include "rkpd/features.hpp"
 #include "binding.hpp"
 #include "rkpd/filter_function.hpp"
 
@@ -9,8 +10,50 @@ Diagram filter_diagram(const FilterFunction& function, const std::optional<Grid>
   return without_gil([&] { return function.diagram({grid, max_dim}, execution); });
 }
 
+using Integers = ArrayOf<std::int64_t>;
+
+Array to_rows(Locations locations) {
+  const auto dim = static_cast<py::ssize_t>(locations.dim), size = std::ssize(locations.coordinates);
+  return to_array(std::move(locations.coordinates), {size / dim, dim});
+}
+
+template <auto locate>
+Array locations_of(const Diagram& diagram, std::size_t dim, const Execution& execution) {
+  return to_rows(without_gil([&] { return locate(diagram, dim, execution); }));
+}
+
+std::pair<Array, Integers> cycle_of(const Diagram& diagram, std::size_t dim, std::size_t index,
+                                    const Execution& execution) {
+  Cycle found = without_gil([&] { return cycle(diagram, dim, index, execution); });
+  return {to_rows(std::move(found.vertices)), to_array(std::move(found.faces), {-1, 1 << dim})};
+}
+
+Integers members_of(const Diagram& diagram, std::size_t dim, std::size_t index, const Execution& execution) {
+  return to_array(without_gil([&] { return members(diagram, dim, index, execution); }));
+}
+
+Integers labels_of(const Diagram& diagram, std::optional<int> n_clusters, const Execution& execution) {
+  return to_array(without_gil([&] { return labels(diagram, n_clusters, execution); }));
+}
+
+Diagram restore_locations(const Diagram& diagram, const std::vector<std::pair<Array, Array>>& locations) {
+  SavedLocations saved;
+  for (const auto& [births, deaths] : locations) {
+    saved.dim = births.shape(1);
+    saved.births.emplace_back(births.data(), births.data() + births.size());
+    saved.deaths.emplace_back(deaths.data(), deaths.data() + deaths.size());
+  }
+  return with_locations(diagram, std::move(saved));
+}
+
 const Section section(Section::statistics, [](py::module_& module) {
   module.def("filter_diagram", &filter_diagram, "function"_a, "grid"_a, "max_dim"_a, "execution"_a);
+  module.def("birth_locations", &locations_of<birth_locations>, "diagram"_a, "dim"_a, "execution"_a);
+  module.def("death_locations", &locations_of<death_locations>, "diagram"_a, "dim"_a, "execution"_a);
+  module.def("cycle", &cycle_of, "diagram"_a, "dim"_a, "index"_a, "execution"_a);
+  module.def("members", &members_of, "diagram"_a, "dim"_a, "index"_a, "execution"_a);
+  module.def("labels", &labels_of, "diagram"_a, "n_clusters"_a, "execution"_a);
+  module.def("with_locations", &restore_locations, "diagram"_a, "locations"_a);
 });
 
 }  // namespace

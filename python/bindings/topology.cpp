@@ -20,9 +20,9 @@ Array pairs_of(const py::object& self, std::size_t dim) {
 }
 
 Diagram array_diagram(const Array& values, bool superlevel, bool top_cells, std::optional<int> max_dim,
-                      const Execution& execution) {
+                      bool cycles, const Execution& execution) {
   const std::vector<std::int64_t> shape(values.shape(), values.shape() + values.ndim());
-  const CubicalOptions options{superlevel, top_cells ? Cells::top : Cells::vertices, max_dim};
+  const CubicalOptions options{superlevel, top_cells ? Cells::top : Cells::vertices, max_dim, cycles};
   return without_gil([&] { return cubical_diagram(as_span(values), shape, options, execution); });
 }
 
@@ -35,10 +35,11 @@ const Section section(Section::topology, [](py::module_& module) {
       .def(
           "deaths", [](const Diagram& self, std::size_t dim) { return to_array(self.deaths(dim)); }, "dim"_a)
       .def("equals", &Diagram::operator==, "other"_a)
+      .def_property_readonly("has_locations", [](const Diagram& self) { return self.source() != nullptr; })
       .def_property_readonly("dims", &Diagram::dims)
       .def_property_readonly("superlevel", &Diagram::superlevel);
   module.def("cubical_diagram", &array_diagram, "values"_a, "superlevel"_a, "top_cells"_a, "max_dim"_a,
-             "execution"_a);
+             "cycles"_a, "execution"_a);
 });
 
 }  // namespace

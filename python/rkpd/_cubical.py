@@ -16,13 +16,14 @@ def cubical_diagram(
     superlevel: bool,
     cells: Literal["vertices", "top"] = "vertices",
     max_dim: int | None = None,
+    cycles: bool = False,
     threads: int | None = None,
 ) -> Diagram:
     """The persistence diagram of an array with 1 to 4 axes, over Z/2.
 
     The values sit on the vertices of the cubical complex, or on its top cells (pixels), which also touch
     diagonally. They may be infinite. Axes of length 1 are ignored. The essential component has an infinite
-    end.
+    end. `cycles=True` keeps a copy of the values, which `Diagram.cycle` needs.
     """
     if not isinstance(cells, str) or cells not in ("vertices", "top"):
         raise ValueError(f"cells is {cells!r}; it must be 'vertices' or 'top'")
@@ -31,6 +32,7 @@ def cubical_diagram(
         as_flag(superlevel, "superlevel"),
         cells == "top",
         None if max_dim is None else as_integer(max_dim, "max_dim"),
+        as_flag(cycles, "cycles"),
         execution(threads),
     )
     return Diagram._wrap(core)

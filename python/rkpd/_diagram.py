@@ -1,13 +1,14 @@
 """Persistence diagrams."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rkpd import _core
 from rkpd._arguments import Array, as_array, as_integer
+from rkpd._execution import execution
 
 # Far above any dimension that can be computed. It stops a stray key from allocating millions of empty ones.
 MAX_DIMENSION = 255
@@ -17,6 +18,15 @@ class Band(Protocol):
     """What tells significant bars from noise."""
 
     def _select(self, diagram: "Diagram", /) -> "Diagram": ...
+
+
+class Cycle(NamedTuple):
+    """A feature's representative."""
+
+    vertices: Array
+    """`(v, d)` coordinates. For a loop, a polyline in order, whose last row repeats the first."""
+    faces: NDArray[np.int64]
+    """`(f, 2**k)` rows of `vertices`: a loop's segments, or a void's squares with corners in cyclic order."""
 
 
 def as_flag(value: object, name: str) -> bool:
@@ -86,6 +96,49 @@ class Diagram:
             raise TypeError(f"band is a {type(band).__name__}; it must come from f.confidence_band()")
         return band._select(self)
 
+    @property
+    def has_locations(self) -> bool:
+        """False for a diagram that was made from pairs or loaded from a file."""
+        return self._core.has_locations
+
+    def birth_locations(self, dim: int, *, threads: int | None = None) -> Array:
+        """Where each bar of `d[dim]` is born: `(m, d)` data coordinates, or indices into an array."""
+        return _core.birth_locations(self._core, self._dim(dim), execution(threads))
+
+    def death_locations(self, dim: int, *, threads: int | None = None) -> Array:
+        """Where each bar of `d[dim]` dies, which for a loop or void is inside it.
+
+        A component that never joins another gets its birth location.
+        """
+        return _core.death_locations(self._core, self._dim(dim), execution(threads))
+
+    def _bar(self, dim: int, index: int) -> tuple[int, int]:
+        count = len(self[dim])
+        if not -count <= as_integer(index, "index") < count:
+            raise IndexError(
+                f"bar {index} is not in dimension {dim}, which has {count}; choose a row of d[{dim}]"
+            )
+        return int(dim), int(index) % count
+
+    def cycle(self, dim: int, index: int, *, threads: int | None = None) -> Cycle:
+        """The shape of bar `d[dim][index]`: a loop along the ridge of the density, or a void's surface."""
+        return Cycle(*_core.cycle(self._core, *self._bar(dim, index), execution(threads)))
+
+    def members(self, dim: int, index: int, *, threads: int | None = None) -> NDArray[np.int64]:
+        """The input rows that form bar `d[dim][index]`, in ascending order.
+
+        For a component they are all that it holds just before it dies, or after `significant`, its cluster.
+        """
+        return _core.members(self._core, *self._bar(dim, index), execution(threads))
+
+    def labels(self, n_clusters: int | None = None, *, threads: int | None = None) -> NDArray[np.int64]:
+        """A cluster for each input row: i for bar `d[0][i]`, among the first `n_clusters` bars or all.
+
+        Rejected rows, and those that none of these components reaches, get -1.
+        """
+        count = None if n_clusters is None else as_integer(n_clusters, "n_clusters")
+        return _core.labels(self._core, count, execution(threads))
+
     def __eq__(self, other: object) -> bool:
         return self._core.equals(other._core) if isinstance(other, Diagram) else NotImplemented
 
@@ -97,8 +150,21 @@ class Diagram:
             parts.append(f"H{dim}: {len(bars)} bar{'' if len(bars) == 1 else 's'}{longest}")
         return f"<Diagram {', '.join(parts)}>"
 
+    def __copy__(self) -> "Diagram":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Diagram":
+        return self
+
     def __getstate__(self) -> dict[str, Any]:
-        return {"pairs": [self[dim] for dim in self.dims], "superlevel": self.superlevel}
+        located = self.dims if self.has_locations else ()
+        return {
+            "pairs": [self[dim] for dim in self.dims],
+            "superlevel": self.superlevel,
+            "locations": [(self.birth_locations(dim), self.death_locations(dim)) for dim in located],
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._core = _core.Diagram(state["pairs"], state["superlevel"])
+        if state["locations"]:
+            self._core = _core.with_locations(self._core, state["locations"])

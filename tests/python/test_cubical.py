@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from reference.cubical import cubical_pairs
+from reference.cubical import Reduction, cubical_pairs
 from rkpd import Diagram
 from rkpd._cubical import cubical_diagram
 
@@ -119,3 +119,52 @@ def test_a_nan_is_named(cells):
 def test_bad_input_is_refused(values, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cubical_diagram(values, **{"superlevel": True, **options})
+
+
+@pytest.mark.parametrize("cells", CELLS)
+@pytest.mark.parametrize("superlevel", [False, True])
+@pytest.mark.parametrize("shape", [(1,), (1, 2), (90,), (70, 1, 66), (18, 9, 20), (5, 4, 9, 6)])
+def test_the_values_at_the_locations_are_the_bars(shape, superlevel, cells):
+    values = np.round(4 * noise(shape))
+    d = cubical_diagram(values, superlevel=superlevel, cells=cells)
+    for k in d.dims:
+        born, died = (values[tuple(at.astype(int).T)] for at in (d.birth_locations(k), d.death_locations(k)))
+        np.testing.assert_array_equal(born, d.births(k))
+        np.testing.assert_array_equal(died, np.where(np.isinf(d.deaths(k)), born, d.deaths(k)))
+
+
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize("shape", [(14, 15), (6, 5, 6), (4, 4, 4, 4)])
+def test_each_cycle_is_born_and_dies_with_its_bar(shape, tied):
+    values = np.round(2 * noise(shape)) if tied else noise(shape)
+    d = cubical_diagram(values, superlevel=False, cycles=True)
+    reference = Reduction(values, "vertices")
+    exact = []
+    for k in d.dims[1:]:
+        for i, bar in enumerate(d[k]):
+            vertices, faces = d.cycle(k, i)
+            cells = np.rint(2 * vertices[faces].mean(axis=1)).astype(int)
+            birth, death = reference.lifetime(map(tuple, cells))
+            assert birth == bar[0]
+            assert death == bar[1] or (k == 1 and death > bar[1])  # one loop of several outlives their sum
+            exact.append(death == bar[1])
+    assert np.mean(exact) >= 0.98
+
+
+def test_a_loop_is_an_ordered_closed_path():
+    values = noise((80, 90), smoothing=6)
+    d = cubical_diagram(values, superlevel=True, cycles=True)
+    for i, birth in enumerate(d.births(1)):
+        path = d.cycle(1, i).vertices.astype(int)
+        assert (path[0] == path[-1]).all()
+        assert (np.abs(np.diff(path, axis=0)).sum(axis=1) == 1).all()
+        assert len(np.unique(path, axis=0)) == len(path) - 1
+        assert values[tuple(path.T)].min() == birth
+
+
+def test_an_array_has_cycles_on_request_and_no_rows():
+    d = cubical_diagram(noise((9, 9)), superlevel=True)
+    with pytest.raises(ValueError, match="cycles option"):
+        d.cycle(1, 0)
+    with pytest.raises(ValueError, match="point cloud"):
+        d.labels()

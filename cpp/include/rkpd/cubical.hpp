@@ -17,6 +17,7 @@ struct CubicalOptions {
   bool superlevel = false;
   Cells cells = Cells::vertices;
   std::optional<int> max_dim{};  ///< Every dimension if absent.
+  bool cycles = false;           ///< Keeps a copy of the values, which `cycle` needs. For vertices only.
 };
 
 /// The persistence diagram of an array in C order with 1 to 4 axes, over Z/2. Axes of length 1 are ignored.

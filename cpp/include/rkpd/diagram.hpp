@@ -54,6 +54,7 @@ class Diagram {
           std::shared_ptr<const DiagramSource> source);
   std::span<const Origin> origins(std::size_t dim) const { return origins_.at(dim); }
   const std::shared_ptr<const DiagramSource>& source() const { return source_; }
+  bool is_selection() const { return is_selection_; }
 
  private:
   std::vector<double> ends(std::size_t dim, double Pair::* end) const;
@@ -62,6 +63,7 @@ class Diagram {
   bool superlevel_;
   std::vector<std::vector<Origin>> origins_;
   std::shared_ptr<const DiagramSource> source_;
+  bool is_selection_ = false;
 };
 
 }  // namespace rkpd

@@ -3,6 +3,7 @@
 
 #include "density/filter.hpp"
 #include "rkpd/filter_function.hpp"
+#include "statistics/features_source.hpp"
 #include "support/parallel.hpp"
 #include "topology/persistence.hpp"
 
@@ -36,7 +37,8 @@ Diagram FilterFunction::diagram(const DiagramOptions& options, const Execution& 
   const Field field = filter_->field(options.grid);
   topology::Persistence persistence(field, max_dim);
   map_levels(*filter_, field.is_density, persistence.bars);
-  return topology::make_diagram(std::move(persistence.bars), filter_->superlevel(), nullptr);
+  auto source = std::make_shared<FilterSource>(filter_, options.grid, field, persistence);
+  return topology::make_diagram(std::move(persistence.bars), filter_->superlevel(), std::move(source));
 }
 
 }  // namespace rkpd

@@ -1,6 +1,7 @@
 #include "rkpd/diagram.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "support/checks.hpp"
@@ -9,6 +10,8 @@
 
 namespace rkpd {
 namespace {
+
+using Limits = std::numeric_limits<double>;
 
 constexpr std::size_t kMaxBars = std::numeric_limits<std::uint32_t>::max();
 // Bars in a task: each is read from a random place.
@@ -25,7 +28,9 @@ Buffer<std::uint32_t> bar_order(const std::vector<Pair>& pairs, std::size_t dim)
       const Pair bar = pairs[i];
       require(bar.low <= bar.high, "bar ", i, " of dimension ", dim, " is (", bar.low, ", ", bar.high,
               "); rows must be (low, high) in either direction of filtration, without NaN");
-      keys[i] = bar.low == bar.high ? 0 : -bar.persistence();
+      // A finite bar whose length overflows still comes after the infinite ones.
+      const double longest = std::isinf(bar.low) || std::isinf(bar.high) ? Limits::infinity() : Limits::max();
+      keys[i] = bar.low == bar.high ? 0 : -std::min(bar.persistence(), longest);
     }
   });
   Buffer<std::uint32_t> order = topology::ascending_order(keys, [&](std::span<std::uint32_t> tied) {
@@ -89,6 +94,7 @@ std::vector<double> Diagram::ends(std::size_t dim, double Pair::* end) const {
 
 Diagram Diagram::select(const std::function<bool(std::size_t, Pair)>& keep) const {
   Diagram kept(std::vector<std::vector<Pair>>(dims()), superlevel_, {}, source_);
+  kept.is_selection_ = true;
   for (std::size_t dim = 0; dim < dims(); ++dim) {
     for (std::size_t i = 0; i < pairs_[dim].size(); ++i) {
       if (!keep(dim, pairs_[dim][i])) continue;

@@ -49,7 +49,19 @@ Id PathFollower::end_of_long_path(const Gradient& gradient, Cell cell) {
 }
 
 const std::vector<Id>& Flow::boundary(const Gradient& gradient, Cell critical) {
-  count_paths(gradient, critical);
+  start();
+  link_facets(gradient, critical, gradient.lattice().axes(critical));
+  return odd_ends(gradient);
+}
+
+const std::vector<Id>& Flow::project(const Gradient& gradient, std::span<const Cell> chain) {
+  start();
+  for (const Cell cell : chain) link_if_live(gradient, cell);
+  return odd_ends(gradient);
+}
+
+const std::vector<Id>& Flow::odd_ends(const Gradient& gradient) {
+  count_paths(gradient);
   boundary_.clear();
   for (std::size_t i = 1; i < junctions_.size(); ++i) {
     const Junction& junction = junctions_[i];
@@ -60,29 +72,32 @@ const std::vector<Id>& Flow::boundary(const Gradient& gradient, Cell critical) {
 }
 
 void Flow::append_chain(const Gradient& gradient, Cell critical, std::vector<Cell>& chain) {
-  count_paths(gradient, critical);
+  boundary(gradient, critical);
   chain.push_back(critical);
-  for (const Junction& junction : junctions_) {
+  for (const Junction& junction : std::span(junctions_).subspan(1)) {
     if (junction.odd && flows_on(gradient, junction.cell))
       sweep(gradient, junction.cell, [&](Cell cofacet) { chain.push_back(cofacet); });
   }
 }
 
-void Flow::count_paths(const Gradient& gradient, Cell critical) {
-  const Lattice& lattice = gradient.lattice();
+// Junction 0 stands for all that the paths start from.
+void Flow::start() {
   for (const Junction& junction : junctions_) table_[junction.slot] = 0;
-  junctions_.assign(1, {.cell = critical, .slot = 0, .odd = true});
+  junctions_.assign(1, {.cell = 0, .slot = 0, .odd = true});
   links_.clear();
-  link_facets(gradient, critical, lattice.axes(critical));
+}
+
+void Flow::count_paths(const Gradient& gradient) {
+  const Lattice& lattice = gradient.lattice();
   junctions_[0].last_link = links_.size();
   for (std::size_t i = 1; i < junctions_.size(); ++i) {
     if (i % kJunctionsPerCheckpoint == 0) checkpoint();
-    const Cell start = junctions_[i].cell;
-    if (gradient.state(start).is_critical()) continue;
+    const Cell first = junctions_[i].cell;
+    if (gradient.state(first).is_critical()) continue;
     junctions_[i].first_link = links_.size();
-    const Axes sides = lattice.axes(start);
-    const Cell stop = sweep(gradient, start, [&](Cell cofacet) { link_facets(gradient, cofacet, sides); });
-    if (gradient.state(stop).is_critical() || flows_on(gradient, stop)) link(stop);
+    const Axes sides = lattice.axes(first);
+    const Cell stop = sweep(gradient, first, [&](Cell cofacet) { link_facets(gradient, cofacet, sides); });
+    link_if_live(gradient, stop);
     junctions_[i].last_link = links_.size();
   }
 
@@ -97,15 +112,17 @@ void Flow::count_paths(const Gradient& gradient, Cell critical) {
   }
 }
 
-// A facet that is matched with one of its own facets ends a path without a trace.
 void Flow::link_facets(const Gradient& gradient, Cell cell, Axes axes) {
   for (; axes != 0; axes &= axes - 1) {
     const Direction down = 2 * std::countr_zero(axes);
-    for (const Direction direction : {down, down + 1}) {
-      const Cell facet = gradient.lattice().incident(cell, direction);
-      if (gradient.state(facet).is_critical() || flows_on(gradient, facet)) link(facet);
-    }
+    link_if_live(gradient, gradient.lattice().incident(cell, down));
+    link_if_live(gradient, gradient.lattice().incident(cell, down + 1));
   }
+}
+
+// A facet that is matched with one of its own facets ends a path without a trace.
+inline void Flow::link_if_live(const Gradient& gradient, Cell facet) {
+  if (gradient.state(facet).is_critical() || flows_on(gradient, facet)) link(facet);
 }
 
 void Flow::link(Cell facet) {

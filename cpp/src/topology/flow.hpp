@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -38,6 +39,8 @@ class Flow {
  public:
   /// The cell's boundary in the Morse complex, in no order.
   const std::vector<Id>& boundary(const Gradient& gradient, Cell critical);
+  /// The critical cells that a chain flows to, in no order.
+  const std::vector<Id>& project(const Gradient& gradient, std::span<const Cell> chain);
   /// Appends the cells of the chain that the critical cell stands for. Those that come twice cancel.
   void append_chain(const Gradient& gradient, Cell critical, std::vector<Cell>& chain);
 
@@ -51,8 +54,11 @@ class Flow {
     bool odd = false;
   };
 
-  void count_paths(const Gradient& gradient, Cell critical);
+  void start();
+  void count_paths(const Gradient& gradient);
+  const std::vector<Id>& odd_ends(const Gradient& gradient);
   void link_facets(const Gradient& gradient, Cell cell, Axes axes);
+  void link_if_live(const Gradient& gradient, Cell facet);
   void link(Cell facet);
   std::uint32_t slot_of(Cell cell) const;
 

@@ -52,6 +52,11 @@ class Gradient {
   State state(Cell cell) const { return State(states_[cell]); }
   Id id(Cell critical) const { return first_ids_[critical / simd::kCellGroup] + state(critical).rank(); }
 
+  /// The order of the critical k-cells in the filtration.
+  bool enters_before(std::size_t k, Id a, Id b) const {
+    return heights[k][a] < heights[k][b] || (heights[k][a] == heights[k][b] && a < b);
+  }
+
   PerDimension<CriticalCell> cells;
   PerDimension<double> heights;
 

@@ -1,8 +1,10 @@
 #include "topology/lattice.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/parallel.hpp"
+#include "topology/node_map.hpp"
 
 namespace rkpd::topology {
 
@@ -56,6 +58,22 @@ Cell Lattice::node_at(const Index& index) const {
     local |= (index[axis] & (tile_shape_[axis] - 1)) << shifts_[axis];
   }
   return cell(tile_at(position)) | local;
+}
+
+std::vector<Cell> Lattice::nodes_near(std::span<const Cell> cells, int radius) const {
+  NodeMap<char> seen(*this, 0);
+  std::vector<Cell> nodes;
+  const auto add = [&](Cell node) {
+    if (tile(node) != 0 && !std::exchange(seen[node], 1)) nodes.push_back(node);
+  };
+  for (const Cell cell : cells) add(vertex(cell, 0));
+  for (std::size_t next = 0; radius > 0; --radius) {
+    checkpoint();
+    for (const std::size_t end = nodes.size(); next < end; ++next) {
+      for (Direction direction = 0; direction < 2 * dim_; ++direction) add(step(nodes[next], direction));
+    }
+  }
+  return nodes;
 }
 
 }  // namespace rkpd::topology

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "support/field.hpp"
@@ -63,6 +64,9 @@ class Lattice {
     for (; corner != 0; corner &= corner - 1) node = step(node, 2 * std::countr_zero(corner) + 1);
     return node;
   }
+
+  /// The nodes within `radius` steps of the cells' first vertices, each once.
+  std::vector<Cell> nodes_near(std::span<const Cell> cells, int radius) const;
 
  private:
   struct Move {

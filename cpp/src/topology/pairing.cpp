@@ -1,12 +1,12 @@
 #include "topology/pairing.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "support/parallel.hpp"
 #include "topology/flow.hpp"
 #include "topology/order.hpp"
 #include "topology/reduction.hpp"
+#include "topology/union_find.hpp"
 
 namespace rkpd::topology {
 namespace {
@@ -43,19 +43,14 @@ Buffer<Link> trace_links(const Gradient& gradient, bool dual) {
 template <class Order, class Elder, class Die>
 void merge_components(std::size_t nodes, const Buffer<Link>& links, const Order& link_at,
                       const Elder& is_elder, const Die& die) {
-  Buffer<Id> parents(nodes);
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](Id node) {
-    while (parents[node] != node) node = parents[node] = parents[parents[node]];
-    return node;
-  };
+  UnionFind components(nodes);
   for (std::size_t i = 0; i < links.size(); ++i) {
     if ((i + 1) % kCheapGrain == 0) checkpoint();
     const Id link = link_at(i);
-    Id elder = root(links[link][0]), younger = root(links[link][1]);
+    Id elder = components.root(links[link][0]), younger = components.root(links[link][1]);
     if (elder == younger) continue;
     if (is_elder(younger, elder)) std::swap(elder, younger);
-    parents[younger] = elder;
+    components.absorb(elder, younger);
     die(younger, link);
   }
 }
@@ -85,15 +80,10 @@ class Pairing {
     killers_[k + 1][death] = kKills;
   }
 
-  bool enters_before(std::size_t k, Id a, Id b) const {
-    const Buffer<double>& heights = gradient_.heights[k];
-    return heights[a] < heights[b] || (heights[a] == heights[b] && a < b);
-  }
-
   void pair_components(const Buffer<Link>& edges) {
     merge_components(
         gradient_.cells[0].size(), edges, [&](std::size_t i) { return orders_[1][i]; },
-        [&](Id a, Id b) { return enters_before(0, a, b); },
+        [&](Id a, Id b) { return gradient_.enters_before(0, a, b); },
         [&](Id vertex, Id edge) { pair(0, vertex, edge); });
   }
 
@@ -102,7 +92,7 @@ class Pairing {
     const Id outside = gradient_.cells[dim_].size();
     merge_components(
         outside + 1, walls, [&](std::size_t i) { return orders_[dim_ - 1][walls.size() - 1 - i]; },
-        [&](Id a, Id b) { return a == outside || (b != outside && enters_before(dim_, b, a)); },
+        [&](Id a, Id b) { return a == outside || (b != outside && gradient_.enters_before(dim_, b, a)); },
         [&](Id top, Id wall) { pair(dim_ - 1, wall, top); });
   }
 

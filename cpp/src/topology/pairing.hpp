@@ -10,8 +10,7 @@ namespace rkpd::topology {
 inline constexpr Id kKills = kNoCell - 1;
 
 /// The persistence pairs of a gradient's critical cells, in dimensions up to `max_dim`. Entry [k][i] is the
-/// (k + 1)-cell that kills the class born with k-cell i, or `kNoCell` if none does, or `kKills`. Among cells
-/// of one dimension and height, lower ids enter first.
+/// (k + 1)-cell that kills the class born with k-cell i, or `kNoCell` if none does, or `kKills`.
 PerDimension<Id> pair_cells(const Gradient& gradient, std::size_t max_dim);
 
 }  // namespace rkpd::topology

@@ -1,0 +1,57 @@
+#include "topology/source.hpp"
+
+#include <stdexcept>
+
+#include "support/parallel.hpp"
+#include "topology/loops.hpp"
+#include "topology/pairing.hpp"
+#include "topology/representatives.hpp"
+
+namespace rkpd::topology {
+
+Terrain::Terrain(Field values, std::size_t max_dim)
+    : field(std::move(values)),
+      filtration(field),
+      gradient(filtration),
+      killers(pair_cells(gradient, max_dim)) {}
+
+LatticeSource::LatticeSource(Persistence& persistence)
+    : lattice_(persistence.lattice),
+      cells_(std::move(persistence.cells)),
+      max_dim_(persistence.bars.size() - 1) {}
+
+LatticeSource::~LatticeSource() = default;
+
+Cell LatticeSource::node(std::size_t k, Diagram::Origin origin, End end) const {
+  const bool dies = end == End::death && origin.death != kNoCell;
+  const CriticalCell critical = dies ? cells_[k + 1][origin.death] : cells_[k][origin.birth];
+  return lattice().vertex(critical.cell, critical.corner);
+}
+
+std::vector<double> LatticeSource::locations(std::size_t k, std::span<const Diagram::Origin> origins,
+                                             End end) const {
+  std::vector<double> rows = large_vector<double>(origins.size() * dim());
+  parallel_for(origins.size(), kCheapGrain / 16, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) place(node(k, origins[i], end), &rows[i * dim()]);
+  });
+  return rows;
+}
+
+const Terrain& LatticeSource::terrain() const {
+  const std::lock_guard lock(mutex_);
+  if (!terrain_) {
+    auto terrain = std::make_unique<const Terrain>(field(), max_dim_);
+    if (terrain->gradient.cells != cells_) throw std::logic_error("the function's values did not repeat");
+    terrain_ = std::move(terrain);
+  }
+  return *terrain_;
+}
+
+std::vector<Cell> LatticeSource::cycle(std::size_t k, Diagram::Origin origin) const {
+  if (k == 0) return {node(0, origin, End::birth)};
+  const std::lock_guard lock(mutex_);
+  if (!representatives_) representatives_ = std::make_unique<Representatives>(terrain());
+  return k == 1 ? ridge_loop(terrain(), *representatives_, origin) : representatives_->cycle(k, origin);
+}
+
+}  // namespace rkpd::topology

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "rkpd/diagram.hpp"
+#include "topology/persistence.hpp"
+
+namespace rkpd {
+
+enum class End { birth, death };
+
+/// What a diagram's origins refer to. Diagrams on different threads may share it.
+class DiagramSource {
+ public:
+  virtual ~DiagramSource() = default;
+
+  /// The coordinates in a location.
+  virtual std::size_t dim() const = 0;
+  /// One row for each origin of a bar of dimension k.
+  virtual std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
+                                        End end) const = 0;
+};
+
+namespace topology {
+
+/// A field with its gradient and pairs: what cycles and basins are read from.
+struct Terrain {
+  Terrain(Field values, std::size_t max_dim);
+  Terrain(const Terrain&) = delete;
+  Terrain& operator=(const Terrain&) = delete;
+
+  Field field;
+  Filtration filtration;
+  Gradient gradient;
+  PerDimension<Id> killers;
+};
+
+class Representatives;
+
+/// A source that keeps the critical cells. Values are many times larger, so it gets them again when needed.
+class LatticeSource : public DiagramSource {
+ public:
+  /// Takes the cells from `persistence`, and leaves its bars.
+  explicit LatticeSource(Persistence& persistence);
+  ~LatticeSource() override;
+
+  /// The node at which a cell enters. A bar that no cell kills is given its birth node for both ends.
+  Cell node(std::size_t k, Diagram::Origin origin, End end) const;
+  std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
+                                End end) const override;
+
+  const Lattice& lattice() const { return *lattice_; }
+  /// Writes a node's `dim()` coordinates.
+  virtual void place(Cell node, double* location) const = 0;
+
+  const Terrain& terrain() const;
+  /// The k-cells of a cycle that is born and dies with the bar. A loop's edges come in order.
+  std::vector<Cell> cycle(std::size_t k, Diagram::Origin origin) const;
+
+ protected:
+  /// Guards whatever is computed on demand.
+  mutable std::recursive_mutex mutex_;
+
+ private:
+  virtual Field field() const = 0;
+
+  std::shared_ptr<const Lattice> lattice_;
+  PerDimension<CriticalCell> cells_;
+  std::size_t max_dim_;
+  mutable std::unique_ptr<const Terrain> terrain_;
+  mutable std::unique_ptr<Representatives> representatives_;
+};
+
+}  // namespace topology
+}  // namespace rkpd
