@@ -139,16 +139,17 @@ def test_each_cycle_is_born_and_dies_with_its_bar(shape, tied):
     values = np.round(2 * noise(shape)) if tied else noise(shape)
     d = cubical_diagram(values, superlevel=False, cycles=True)
     reference = Reduction(values, "vertices")
-    exact = []
+    outliving = []
     for k in d.dims[1:]:
         for i, bar in enumerate(d[k]):
             vertices, faces = d.cycle(k, i)
             cells = np.rint(2 * vertices[faces].mean(axis=1)).astype(int)
             birth, death = reference.lifetime(map(tuple, cells))
             assert birth == bar[0]
-            assert death == bar[1] or (k == 1 and death > bar[1])  # one loop of several outlives their sum
-            exact.append(death == bar[1])
-    assert np.mean(exact) >= 0.98
+            if death != bar[1]:
+                outliving.append((k, death > bar[1]))
+    # One class here is a sum of separate loops. The loop that stands in for it is filled later than the sum.
+    assert outliving == ([(1, True)] if len(shape) == 4 and not tied else [])
 
 
 def test_a_loop_is_an_ordered_closed_path():

@@ -34,7 +34,7 @@ struct Cycle {
 };
 
 /// A cycle that is born and dies with the bar. A loop follows the ridge of the density. Where the class is a
-/// sum of several loops, as between nested rings, it is the one that closes at the birth.
+/// sum of separate loops, as between nested rings, it is the one that closes at the birth.
 Cycle cycle(const Diagram& diagram, std::size_t dim, std::size_t index, const Execution& execution = {});
 
 /// The input rows that form a feature, in ascending order. For a component they are all that it holds just

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <queue>
+#include <unordered_set>
 
 #include "support/parallel.hpp"
 #include "topology/node_map.hpp"
@@ -86,6 +87,25 @@ class LoopSearch {
     return edges;
   }
 
+  // Passes once along each edge of a cycle that is connected to the birth edge, by Hierholzer's algorithm.
+  std::vector<Cell> walk(std::span<const Cell> cycle) const {
+    std::unordered_set<Cell> unused(cycle.begin(), cycle.end());
+    unused.erase(edge_);
+    std::vector<Cell> edges;
+    for (std::vector<std::pair<Cell, Cell>> trail{{edge_, ends_[1]}}; !trail.empty();) {
+      const auto [edge, node] = trail.back();
+      Direction direction = 0;
+      while (direction < 2 * lattice_.dim() && !unused.erase(lattice_.incident(node, direction))) ++direction;
+      if (direction < 2 * lattice_.dim()) {
+        trail.emplace_back(lattice_.incident(node, direction), lattice_.step(node, direction));
+      } else {
+        edges.push_back(edge);
+        trail.pop_back();
+      }
+    }
+    return edges;
+  }
+
  private:
   struct Front {
     struct Reached {
@@ -139,12 +159,8 @@ std::vector<Cell> ridge_loop(const Terrain& terrain, Representatives& representa
   });
   if (representatives.represents(1, origin, loop)) return loop;
 
-  const Cell birth = terrain.gradient.cells[1][origin.birth].cell;
-  const std::vector<Cell> ragged = search.cheapest([&](Cell node, Direction direction) {
-    const Cell edge = lattice.incident(node, direction);
-    return edge != birth && std::binary_search(cycle.begin(), cycle.end(), edge);
-  });
-  // Some classes need several loops, as does the gap between nested rings. The one through the birth stands
+  const std::vector<Cell> ragged = search.walk(cycle);
+  // Some classes need separate loops, as does the gap between nested rings. The one through the birth stands
   // in.
   return loop.empty() || representatives.represents(1, origin, ragged) ? ragged : loop;
 }

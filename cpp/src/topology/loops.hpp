@@ -7,7 +7,7 @@
 
 namespace rkpd::topology {
 
-/// The edges, in order, of a simple loop through a bar's birth edge. It keeps to the nodes that enter first,
+/// The edges, in order, of a loop through a bar's birth edge. It keeps to the nodes that enter first,
 /// which for a density is the ridge.
 std::vector<Cell> ridge_loop(const Terrain& terrain, Representatives& representatives,
                              Diagram::Origin origin);
