@@ -1,10 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "simd/dispatch.hpp"
 
 namespace rkpd::simd {
+
+struct TreeNode {
+  std::uint32_t begin, end;   ///< Its points, as positions in tree order.
+  std::uint32_t left, right;  ///< 0 in a leaf, and otherwise above this node's own id.
+
+  [[gnu::always_inline]] bool is_leaf() const { return left == 0; }
+  [[gnu::always_inline]] std::size_t size() const { return end - begin; }
+};
 
 /// The passes over coordinates that build a k-d tree.
 struct TreeKernels {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "rkpd/points.hpp"
+#include "simd/tree.hpp"
 #include "support/checks.hpp"
 #include "support/memory.hpp"
 
@@ -14,17 +15,10 @@ namespace rkpd {
 class KdTree {
  public:
   using NodeId = std::uint32_t;
+  using Node = simd::TreeNode;
   static constexpr NodeId kRoot = 0;
   /// Each axis can be read this many values past its end, so that vector loads need no special last step.
   static constexpr std::size_t kPadding = 16;
-
-  struct Node {
-    Row begin, end;      ///< Its points, as positions in tree order.
-    NodeId left, right;  ///< 0 in a leaf, and otherwise above this node's own id.
-
-    bool is_leaf() const { return left == 0; }
-    std::size_t size() const { return end - begin; }
-  };
 
   /// Needs at least one point. No leaf is empty. None is above `leaf_size`, even among identical points,
   /// unless its longest side is below `resolution`.
