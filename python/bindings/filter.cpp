@@ -26,6 +26,10 @@ Array weights_of(const py::object& self) {
 }
 
 const Section section(Section::filter, [](py::module_& module) {
+  module.def(
+      "check_grid",
+      [](const Array& points, const std::optional<Grid>& grid) { check_grid(as_points(points), grid); },
+      "points"_a, "grid"_a);
   py::class_<FilterFunction>(module, "FilterFunction")
       .def("evaluate", &evaluate, "query"_a, "execution"_a)
       .def("on_grid", &on_grid, "grid"_a, "execution"_a)

@@ -3,7 +3,8 @@
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_points
+from rkpd._arguments import Array, as_integer, as_points
+from rkpd._diagram import Diagram
 from rkpd._execution import execution
 from rkpd._grid import Grid, core_grid
 
@@ -31,3 +32,15 @@ class FilterFunction:
     def on_grid(self, grid: Grid, *, threads: int | None = None) -> Array:
         """The values at the nodes, as an array of `grid.shape`."""
         return self._core.on_grid(core_grid(grid), execution(threads))
+
+    def diagram(
+        self, grid: Grid | None = None, max_dim: int | None = None, *, threads: int | None = None
+    ) -> Diagram:
+        """The persistence diagram up to `max_dim`, on `grid` or else on the automatic one."""
+        core = _core.filter_diagram(
+            self._core,
+            None if grid is None else core_grid(grid),
+            None if max_dim is None else as_integer(max_dim, "max_dim"),
+            execution(threads),
+        )
+        return Diagram._wrap(core)

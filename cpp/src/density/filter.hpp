@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "rkpd/grid.hpp"
+#include "rkpd/filter_function.hpp"
 #include "rkpd/points.hpp"
 #include "support/field.hpp"
 
@@ -30,6 +30,10 @@ class Filter {
 };
 
 /// Throws unless the filter can be put on this grid, or on the automatic one.
-void check_grid(const Filter& filter, const std::optional<Grid>& grid);
+inline void check_grid(const Filter& filter, const std::optional<Grid>& grid) {
+  check_grid(filter.points(), grid);
+}
+
+void check_query(const Filter& filter, Points query);
 
 }  // namespace rkpd

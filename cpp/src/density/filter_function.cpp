@@ -8,10 +8,7 @@ namespace rkpd {
 
 std::vector<double> FilterFunction::operator()(Points query, const Execution& execution) const {
   const ExecutionScope scope(execution);
-  require(query.dim == points().dim, "the query points have ", query.dim,
-          " columns and the fitted points have ", points().dim, "; give one row of ", points().dim,
-          " for each query");
-  check_points(query, "query");
+  check_query(*filter_, query);
   const Stage stage("evaluating");
   std::vector<double> values = large_vector<double>(query.size());
   if (!values.empty()) filter_->evaluate(query, values);
@@ -31,9 +28,16 @@ std::vector<double> FilterFunction::on_grid(const Grid& grid, const Execution& e
 Points FilterFunction::points() const { return filter_->points(); }
 std::span<const double> FilterFunction::weights() const { return filter_->weights(); }
 
-void check_grid(const Filter& filter, const std::optional<Grid>& grid) {
+void check_query(const Filter& filter, Points query) {
   const std::size_t dim = filter.points().dim;
-  require(dim <= kMaxGridDim, "points has shape (", filter.points().size(), ", ", dim,
+  require(query.dim == dim, "the query points have ", query.dim, " columns and the fitted points have ", dim,
+          "; give one row of ", dim, " for each query");
+  check_points(query, "query");
+}
+
+void check_grid(Points points, const std::optional<Grid>& grid) {
+  const std::size_t dim = points.dim;
+  require(dim <= kMaxGridDim, "points has shape (", points.size(), ", ", dim,
           "), and grids and diagrams need 1 to ", kMaxGridDim,
           " columns; choose or project the columns, or transpose if each column is a point");
   if (!grid) return;

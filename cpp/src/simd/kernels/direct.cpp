@@ -1,1 +1,163 @@
-#include "simd/kernels/vector.hpp"
+#include "simd/direct.hpp"
+
+#include "simd/kernels/exp.hpp"
+
+namespace rkpd::simd {
+namespace {
+
+// `scaled` is log2 of a Gaussian, or the square of a Matern kernel's sqrt(2 nu) r.
+template <Profile kProfile>
+inline Vector profile(Vector scaled) {
+  if constexpr (kProfile == Profile::quick_gaussian) return exp2<kQuickDegree>(scaled);
+  if constexpr (kProfile == Profile::gaussian) return exp2<kPreciseDegree>(scaled);
+  const Vector r = sqrt(min(scaled, broadcast(1e4)));
+  const Vector decay = exp2<kPreciseDegree>(r * (-1 / kLn2));
+  if constexpr (kProfile == Profile::matern12) return decay;
+  if constexpr (kProfile == Profile::matern32) return (1 + r) * decay;
+  return (1 + r + r * r * (1.0 / 3)) * decay;
+}
+
+constexpr double profile_scale(Profile kind) {
+  return kind == Profile::matern12   ? 1
+         : kind == Profile::matern32 ? 3
+         : kind == Profile::matern52 ? 5
+                                     : -0.5 / kLn2;
+}
+
+// The targets lie along the lanes, so no sum ever crosses them.
+template <Profile kProfile, int kVectors>
+void add_block(const PairSum& sum, const std::uint32_t* chosen, std::size_t count, const double* block,
+               double* totals) {
+  const std::size_t dim = sum.dim;
+  const double scale = profile_scale(kProfile) / (sum.bandwidth * sum.bandwidth);
+  Vector total[kVectors] = {};
+  for (std::size_t i = 0; i < count; ++i) {
+    const double* source = sum.sources + chosen[i] * (dim + 1);
+    Vector squared[kVectors] = {};
+    for (std::size_t axis = 0; axis < dim; ++axis) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) {
+        const Vector difference = load(block + axis * kTargetBlock + v * kLanes) - source[axis];
+        squared[v] += difference * difference;
+      }
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) total[v] += source[dim] * profile<kProfile>(squared[v] * scale);
+  }
+  for (int v = 0; v < kVectors; ++v) store(totals + v * kLanes, total[v]);
+}
+
+template <Profile kProfile>
+void add_pairs_with(const PairSum& sum, const std::uint32_t* chosen, std::size_t count, std::size_t begin,
+                    std::size_t end, double* scratch) {
+  constexpr decltype(&add_block<kProfile, 1>) kByVectors[] = {add_block<kProfile, 1>, add_block<kProfile, 2>,
+                                                              add_block<kProfile, 3>, add_block<kProfile, 4>};
+  constexpr std::size_t kBlock = 4 * kLanes;
+  for (; begin < end; begin += kBlock) {
+    const std::size_t size = end - begin < kBlock ? end - begin : kBlock;
+    const std::size_t vectors = (size + kLanes - 1) / kLanes;
+    for (std::size_t axis = 0; axis < sum.dim; ++axis) {
+      const double* from = sum.targets + axis * sum.target_stride + begin;
+      for (std::size_t v = 0; v < vectors; ++v) {
+        store(scratch + axis * kTargetBlock + v * kLanes, load(from + v * kLanes) * sum.unit);
+      }
+    }
+    double totals[kBlock];
+    kByVectors[vectors - 1](sum, chosen, count, scratch, totals);
+    for (std::size_t i = 0; i < size; ++i) sum.sums[begin + i] += totals[i];
+  }
+}
+
+void add_pairs(const PairSum& sum, const std::uint32_t* chosen, std::size_t count, std::size_t begin,
+               std::size_t end, double* scratch) {
+  constexpr decltype(&add_pairs) kByProfile[] = {
+      add_pairs_with<Profile::quick_gaussian>, add_pairs_with<Profile::gaussian>,
+      add_pairs_with<Profile::matern12>, add_pairs_with<Profile::matern32>,
+      add_pairs_with<Profile::matern52>};
+  kByProfile[static_cast<int>(sum.profile)](sum, chosen, count, begin, end, scratch);
+}
+
+std::size_t select_near(const PairSum& sum, const double* box, double squared_reach,
+                        const std::uint32_t* chosen, std::size_t count, std::uint32_t* near) {
+  const std::size_t dim = sum.dim;
+  std::size_t kept = 0;
+  for (std::size_t begin = 0; begin < count; begin += kLanes) {
+    const std::size_t size = count - begin < kLanes ? count - begin : kLanes;
+    const double* rows[kLanes];
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      rows[lane] = sum.sources + chosen[begin + (lane < size ? lane : 0)] * (dim + 1);
+    Vector squared{};
+    for (std::size_t axis = 0; axis < dim; ++axis) {
+      Vector coordinate;
+      for (int lane = 0; lane < kLanes; ++lane) coordinate[lane] = rows[lane][axis];
+      const Vector gap = coordinate - min(max(coordinate, broadcast(box[axis])), broadcast(box[dim + axis]));
+      squared += gap * gap;
+    }
+    const Mask within = squared <= squared_reach;
+    for (std::size_t lane = 0; lane < size; ++lane) {
+      near[kept] = chosen[begin + lane];
+      kept -= within[lane];
+    }
+  }
+  return kept;
+}
+
+// One axis of a separable Gaussian, over whole vectors that cover the nodes within reach.
+struct Factor {
+  int begin = 0;
+  int end = 1;
+  double values[kMaxStampSide];
+
+  bool fill(double centre, double step, double reach, int side) {
+    const double low = (centre - reach) / step, high = (centre + reach) / step;
+    if (!(high >= 0 && low <= side - 1)) return false;
+    begin = low > 0 ? static_cast<int>(low) : 0;
+    end = high < side - 1 ? static_cast<int>(high) + 1 : side;
+    Vector lanes;
+    for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
+    for (int i = begin / kLanes * kLanes; i < end; i += kLanes) {
+      const Vector node = lanes + static_cast<double>(i);
+      const Vector offset = node * step - centre;
+      const Vector value = exp2<kPreciseDegree>(offset * offset * (-0.5 / kLn2));
+      // Zero outside the range, so that the result does not depend on the vector width.
+      store(values + i, (node >= broadcast(begin)) & (node < broadcast(end)) ? value : Vector{});
+    }
+    return true;
+  }
+};
+
+void add_stamp(const Stamp& stamp, const double* centre, double weight) {
+  Factor factors[4];
+  for (int axis = 0; axis < 4; ++axis) {
+    const int own = axis - (4 - stamp.dim);
+    factors[axis].values[0] = 1;
+    if (own >= 0 && !factors[axis].fill(centre[own], stamp.step[own], stamp.reach, stamp.side)) return;
+  }
+  const auto& [first, second, third, last] = factors;
+  const double negligible = exp2<kQuickDegree>(broadcast(stamp.reach * stamp.reach * (-0.5 / kLn2)))[0];
+  const int side = stamp.side, row_begin = last.begin / kLanes * kLanes, row_end = last.end;
+  double* const values = stamp.values;
+  for (int i = first.begin; i < first.end; ++i) {
+    for (int j = second.begin; j < second.end; ++j) {
+      for (int k = third.begin; k < third.end; ++k) {
+        const double height = first.values[i] * second.values[j] * third.values[k];
+        if (height < negligible) continue;
+        double* row = values + ((i * side + j) * side + k) * side;
+        const Vector scale = broadcast(weight * height);
+        for (int l = row_begin; l < row_end; l += kLanes)
+          store(row + l, load(row + l) + scale * load(last.values + l));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+template <Isa>
+const DirectKernels& DirectKernels::built_for() {
+  static constexpr DirectKernels kTable{simd::add_pairs, simd::select_near, simd::add_stamp};
+  return kTable;
+}
+template const DirectKernels& DirectKernels::built_for<kIsa>();
+
+}  // namespace rkpd::simd

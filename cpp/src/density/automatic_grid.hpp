@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "density/grid_sums.hpp"
+#include "density/islands.hpp"
+
+namespace rkpd {
+
+/// The largest step at which a diagram is within 2% of the peak of the exact one, or 5% above two dimensions.
+double automatic_step(const ScaledKernel& kernel, Points points, std::span<const double> weights);
+
+/// The block-sparse grid: the tiles within the kernel's reach of a point with weight.
+class AutomaticGrid {
+ public:
+  AutomaticGrid(const ScaledKernel& kernel, double step, Points points, std::span<const double> weights);
+
+  /// sum_j w_j K(node, x_j) at every node.
+  Field sums() const;
+
+ private:
+  struct Part {
+    Location origin;
+    KdTree tree;
+    Buffer<double> weights;
+    std::vector<Index> tiles;
+  };
+
+  std::vector<Index> tiles_near(const KdTree& tree, double reach) const;
+  Field layout() const;
+
+  ScaledKernel kernel_;
+  double step_;
+  std::size_t dim_;
+  std::size_t tile_count_ = 0;
+  std::vector<Part> parts_;
+};
+
+}  // namespace rkpd

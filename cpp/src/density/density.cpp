@@ -1,0 +1,69 @@
+#include "rkpd/density.hpp"
+
+#include <cmath>
+
+#include "density/kernel_density.hpp"
+#include "density/weight_function.hpp"
+#include "support/arrays.hpp"
+#include "support/checks.hpp"
+
+namespace rkpd {
+namespace {
+
+std::shared_ptr<const Filter> checked_filter(Points points, DensityFit fit) {
+  check_sample(points, fit.weights);
+  require(!fit.weights.empty() && (fit.sample_weight.empty() || fit.sample_weight.size() == points.size()),
+          "the fit does not hold one weight for each of the ", points.size(), " points");
+  check_kernel({fit.kernel, fit.bandwidth, fit.tol});
+  check_loss(fit.loss);
+  return std::make_shared<KernelDensity>(points, std::move(fit));
+}
+
+double mass_of(const DensityFit& fit, std::size_t row) {
+  return fit.sample_weight.empty() ? 1 : fit.sample_weight[row];
+}
+
+}  // namespace
+
+Density::Density(Points points, DensityFit fit) : FilterFunction(checked_filter(points, std::move(fit))) {}
+
+const DensityFit& Density::fit() const { return KernelDensity::of(*this).fit(); }
+
+std::vector<std::size_t> Density::rejected() const {
+  const DensityFit& result = fit();
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < result.weights.size(); ++row) {
+    if (result.weights[row] == 0 && mass_of(result, row) > 0) rows.push_back(row);
+  }
+  return rows;
+}
+
+double Density::rejected_share() const {
+  const DensityFit& result = fit();
+  double lost = 0, total = 0;
+  for (std::size_t row = 0; row < result.weights.size(); ++row) {
+    total += mass_of(result, row);
+    if (result.weights[row] == 0) lost += mass_of(result, row);
+  }
+  return lost / total;
+}
+
+std::vector<double> Density::inlyingness(Points query, const Execution& execution) const {
+  const ExecutionScope scope(execution);
+  const KernelDensity& density = KernelDensity::of(*this);
+  check_query(density, query);
+  std::vector<double> values(query.size());
+  if (values.empty()) return values;
+  density.sums(query, 1, values);
+  const double norm = density.squared_norm();
+  std::visit(
+      [&]<class Phi>(const Phi& phi) {
+        // As in the fit, a point of mean excess has weight 1 unless the loss is Hampel's.
+        const double scale = std::is_same_v<Phi, HampelKnots> ? 1 : 1 / weight(phi, -norm);
+        for (double& value : values) value = std::min(1.0, scale * weight(phi, excess_at(value, norm)));
+      },
+      weight_function(loss()));
+  return values;
+}
+
+}  // namespace rkpd

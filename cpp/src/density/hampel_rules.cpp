@@ -1,0 +1,71 @@
+#include "density/hampel_rules.hpp"
+
+#include <limits>
+
+namespace rkpd {
+namespace {
+
+struct Weighted {
+  double value;
+  double mass;
+};
+
+// The value at which the running mass passes `rank`. It leaves the items partly sorted, so later calls are
+// quick.
+double select(std::span<Weighted> items, double rank) {
+  while (items.size() > 1) {
+    checkpoint();
+    const std::size_t half = items.size() / 2;
+    std::nth_element(items.begin(), items.begin() + half, items.end(),
+                     [](Weighted a, Weighted b) { return a.value < b.value; });
+    double below = 0;
+    for (const Weighted& item : items.first(half)) below += item.mass;
+    items = rank < below ? items.first(half) : items.subspan(half);
+    if (rank >= below) rank -= below;
+  }
+  return items[0].value;
+}
+
+// Interpolates between residuals. The lightest
+// point counts as one row, so equal weights give NumPy's quantiles and whole weights act as repeated rows.
+std::array<double, 3> excess_quantiles(const Kirwls& fit, const std::array<double, 3>& quantiles) {
+  std::vector<Weighted> items;
+  double lightest = std::numeric_limits<double>::infinity(), total = 0;
+  for (std::size_t i = 0; i < fit.counts().size(); ++i) {
+    if (fit.mass(i) == 0) continue;
+    items.push_back({fit.excess_at_count(fit.counts()[i]), fit.mass(i)});
+    lightest = std::min(lightest, fit.mass(i));
+    total += fit.mass(i);
+  }
+  lightest = std::max(lightest, total * 1e-12);
+  std::array<double, 3> excesses{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double rank = quantiles[k] * (total / lightest - 1), whole = std::floor(rank);
+    const auto above_one = [&](double row) {
+      const double excess = select(items, (row + 0.5) * lightest);
+      return excess / (1 + residual(excess));
+    };
+    const double offset = std::lerp(above_one(whole), above_one(whole + 1), rank - whole);
+    excesses[k] = offset * (2 + offset);
+  }
+  return excesses;
+}
+
+}  // namespace
+
+HampelKnots knots_at_counts(const Kirwls& fit, CountRamp ramp) {
+  const double full = fit.excess_at_count(ramp.full);
+  return {full, full, fit.excess_at_count(ramp.zero)};
+}
+
+// Residuals tie where points are alone or evenly spaced. Tied points must share one fate, which the error of
+// the sums must not decide: they are kept if they reach down to the first knot, and else rejected.
+HampelKnots knots_at_quantiles(const Kirwls& fit, const std::array<double, 3>& quantiles, double tol) {
+  const auto [a, b, c] = excess_quantiles(fit, quantiles);
+  const double error = 2 * tol * (fit.squared_norm() - c);
+  if (c - a < 2 * error) return {c + error, c + error, c + 2 * error};
+  if (c - b < error) return {a, c - 2 * error, c - error};
+  return {a, b, c};
+}
+
+}  // namespace rkpd

@@ -1,0 +1,78 @@
+#include "density/robust_fit.hpp"
+
+#include "density/clutter.hpp"
+#include "density/hampel_rules.hpp"
+#include "support/arrays.hpp"
+
+namespace rkpd {
+namespace {
+
+void iterate_with(const WeightFunction& phi, const Stopping& stopping, Kirwls& solver) {
+  require(
+      solver.iterate([&](const Kirwls&) { return phi; }, stopping),
+      "Hampel's last knot is below every residual, so no point keeps any weight; residuals here are near ",
+      residual(-solver.squared_norm()), ", so raise the knots, or use Hampel() to fit them");
+}
+
+Hampel fit_default(Points points, const KernelSums& sums, const Stopping& stopping, Kirwls& solver,
+                   DensityFit& fit) {
+  CountRamp ramp{};
+  if (fit.count_ramp) {
+    ramp = {(*fit.count_ramp)[0], (*fit.count_ramp)[1]};
+  } else {
+    const ClutterFit clutter = fit_clutter(points, sums, solver.mass(), solver.counts());
+    ramp = clutter.ramp;
+    if (!clutter.start.empty()) solver.restart(clutter.start);
+  }
+  const auto rule = [&](const Kirwls& state) { return knots_at_counts(state, ramp); };
+  if (!solver.iterate(rule, stopping)) {
+    // Nothing stood out from the clutter, so nothing tells clutter from signal.
+    ramp = kKeepAll;
+    solver.iterate(rule, stopping);
+  }
+  fit.count_ramp = {ramp.zero, ramp.full};
+  return knots_at_counts(solver, ramp).loss();
+}
+
+// Hampel's objective is not convex, so the start matters. This is the start that Kim and Scott take.
+Hampel fit_from_median(const Hampel& loss, const Stopping& stopping, Kirwls& solver) {
+  iterate_with(Absolute{}, stopping, solver);
+  const HampelKnots knots = loss.knots ? HampelKnots(*loss.knots)
+                                       : knots_at_quantiles(solver, loss.quantiles.value(), stopping.tol);
+  iterate_with(knots, stopping, solver);
+  return loss.knots ? loss : knots.loss();
+}
+
+}  // namespace
+
+Kirwls robust_fit(Points points, const KernelSums& sums, std::span<const double> mass, const Loss& loss,
+                  const Stopping& stopping, DensityFit& fit) {
+  const Stage stage("fitting the weights");
+  Kirwls solver(sums, mass);
+  if (const auto* hampel = std::get_if<Hampel>(&loss)) {
+    fit.loss = hampel->knots || hampel->quantiles ? fit_from_median(*hampel, stopping, solver)
+                                                  : fit_default(points, sums, stopping, solver, fit);
+  } else {
+    iterate_with(weight_function(loss), stopping, solver);
+    fit.loss = loss;
+  }
+  fit.n_iter = solver.n_iter();
+  fit.converged = solver.converged();
+  fit.squared_norm = solver.squared_norm();
+  return solver;
+}
+
+std::vector<double> density_weights(const KdTree& tree, const Kirwls& solver) {
+  const std::span<const double> wanted = solver.weights();
+  const double total = parallel_sum(tree.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
+    double part = 0;
+    for (std::size_t i = begin; i < end; ++i) part += solver.mass(i) * wanted[i];
+    return part;
+  });
+  std::vector<double> weights = large_vector<double>(tree.size());
+  for_each_index(tree.size(),
+                 [&](std::size_t i) { weights[tree.rows()[i]] = solver.mass(i) * wanted[i] / total; });
+  return weights;
+}
+
+}  // namespace rkpd

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "density/kirwls.hpp"
+#include "rkpd/density.hpp"
+
+namespace rkpd {
+
+/// Fits the weights for `loss`, and records all but the weights themselves in `fit`. The default loss takes
+/// `fit.count_ramp` if that is set, and else fits it to the clutter. `points` is the cloud in input order.
+Kirwls robust_fit(Points points, const KernelSums& sums, std::span<const double> mass, const Loss& loss,
+                  const Stopping& stopping, DensityFit& fit);
+
+/// The density's weights in input order, with sum 1.
+std::vector<double> density_weights(const KdTree& tree, const Kirwls& solver);
+
+}  // namespace rkpd

@@ -1,0 +1,117 @@
+#include <cmath>
+
+#include "density/default_bandwidth.hpp"
+#include "density/kernel_density.hpp"
+#include "density/robust_fit.hpp"
+#include "rkpd/density.hpp"
+#include "support/arrays.hpp"
+
+namespace rkpd {
+namespace {
+
+// Scaled so that the positive weights have mean 1, which keeps kernel counts in units of points.
+std::vector<double> relative_mass(std::span<const double> sample_weight) {
+  std::vector<double> mass(sample_weight.begin(), sample_weight.end());
+  const double heaviest = largest(mass);
+  double total = 0, count = 0;
+  for (double& value : mass) {
+    value /= heaviest;
+    total += value;
+    count += value > 0;
+  }
+  for (double& value : mass) value *= count / total;
+  return mass;
+}
+
+ScaledKernel resolve_kernel(Points points, std::span<const double> mass, const DensityOptions& options) {
+  ScaledKernel kernel{options.kernel, options.bandwidth.value_or(1), options.tol};
+  check_kernel(kernel);
+  if (options.bandwidth) return kernel;
+  const Stage stage("choosing the bandwidth");
+  kernel.bandwidth = default_bandwidth(points, mass) / standard_deviation(kernel.kind, points.dim);
+  check_kernel(kernel);
+  return kernel;
+}
+
+bool has_neighbour(Points points, std::size_t row, double distance) {
+  for (std::size_t other = 0; other < points.size(); ++other) {
+    double squared = 0;
+    for (std::size_t axis = 0; axis < points.dim; ++axis)
+      squared += std::pow((points[row][axis] - points[other][axis]) / distance, 2);
+    if (squared < 1 && squared > 0) return true;
+  }
+  return false;
+}
+
+// Nearly always a few rows settle it, which saves a plain KDE a pass of sums.
+bool every_point_alone(Points points, const ScaledKernel& kernel) {
+  constexpr std::size_t kProbes = 8;
+  constexpr double kTouchingBandwidths = 3, kTouchingCount = 0.01;
+  if (points.size() == 1) return false;
+  for (std::size_t probe = 0; probe < kProbes; ++probe, checkpoint()) {
+    if (has_neighbour(points, probe * points.size() / kProbes, kTouchingBandwidths * kernel.bandwidth))
+      return false;
+  }
+  const KdTree tree = summation_tree(points, kernel);
+  return largest(KernelSums(kernel, tree, tree)({})) < 1 + kTouchingCount;
+}
+
+std::vector<double> plain_weights(std::size_t size, std::span<const double> mass) {
+  const double total = mass.empty() ? size : std::reduce(mass.begin(), mass.end());
+  std::vector<double> weights = large_vector<double>(size);
+  for_each_index(size, [&](std::size_t i) { weights[i] = (mass.empty() ? 1 : mass[i]) / total; });
+  return weights;
+}
+
+Density fit_density(Points points, const DensityOptions& options, const Loss& loss) {
+  check_sample(points, options.sample_weight);
+  check_loss(loss);
+  require(options.max_iter >= 1, "max_iter is ", options.max_iter, "; it must be at least 1");
+  require_memory(points.size() * (60.0 + 16 * points.dim), "the fit", "take a sample of the points");
+
+  DensityFit fit;
+  fit.sample_weight = relative_mass(options.sample_weight);
+  const ScaledKernel kernel = resolve_kernel(points, fit.sample_weight, options);
+  fit.kernel = kernel.kind;
+  fit.bandwidth = kernel.bandwidth;
+  fit.tol = kernel.tol;
+  if (std::holds_alternative<Squared>(loss)) {
+    fit.weights = plain_weights(points.size(), fit.sample_weight);
+  } else {
+    const KdTree tree = summation_tree(points, kernel);
+    const Buffer<double> mass = to_tree_order(tree, fit.sample_weight);
+    const KernelSums sums(kernel, tree, tree);
+    fit.weights =
+        density_weights(tree, robust_fit(points, sums, mass, loss, {options.tol, options.max_iter}, fit));
+  }
+
+  if (!fit.converged)
+    fit.warnings.push_back(join("KIRWLS did not converge in ", fit.n_iter, " steps; raise max_iter or tol"));
+  if (every_point_alone(points, kernel)) {
+    fit.warnings.push_back(
+        join("at bandwidth ", kernel.bandwidth,
+             " every point is alone, so the density has one bump for each; use a larger bandwidth"));
+  }
+  return {points, std::move(fit)};
+}
+
+}  // namespace
+
+Density robust_kde(Points points, const DensityOptions& options, const Execution& execution) {
+  const ExecutionScope scope(execution);
+  return fit_density(points, options, options.loss.value_or(Hampel{}));
+}
+
+Density kde(Points points, const DensityOptions& options, const Execution& execution) {
+  const ExecutionScope scope(execution);
+  require(std::holds_alternative<Squared>(options.loss.value_or(Squared{})),
+          "kde takes no loss; use robust_kde");
+  return fit_density(points, options, Squared{});
+}
+
+KernelDistance kernel_distance(Points points, const DensityOptions& options, const Execution& execution) {
+  const ExecutionScope scope(execution);
+  return KernelDistance(fit_density(points, options, options.loss.value_or(Squared{})));
+}
+
+}  // namespace rkpd

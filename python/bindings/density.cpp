@@ -1,0 +1,94 @@
+#include "rkpd/density.hpp"
+
+#include "binding.hpp"
+
+namespace rkpd::python {
+namespace {
+
+// A loss crosses as its name and its numbers.
+using LossSpec = std::pair<std::string, std::vector<double>>;
+
+Loss to_loss(const LossSpec& spec) {
+  const auto& [name, p] = spec;
+  if (name == "hampel") return Hampel{};
+  if (name == "knots") return Hampel{.knots = {{p.at(0), p.at(1), p.at(2)}}};
+  if (name == "quantiles") return Hampel{.quantiles = {{p.at(0), p.at(1), p.at(2)}}};
+  if (name == "huber") return Huber{p.at(0)};
+  if (name == "charbonnier") return Charbonnier{p.at(0), p.at(1)};
+  if (name == "cauchy") return Cauchy{p.at(0)};
+  if (name == "absolute") return Absolute{};
+  if (name == "squared") return Squared{};
+  throw py::value_error("unknown loss " + name);
+}
+
+Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec& loss, int kernel,
+            const Array& sample_weight, double tol, int max_iter, const Execution& execution) {
+  const Points points = as_points(cloud);
+  const DensityOptions options{bandwidth, to_loss(loss), static_cast<Kernel>(kernel), as_span(sample_weight),
+                               tol,       max_iter};
+  return without_gil([&] { return robust_kde(points, options, execution); });
+}
+
+Density restore(const Array& points, const Array& weights, const Array& sample_weight, const LossSpec& loss,
+                int kernel, double bandwidth, double tol, int n_iter, bool converged,
+                std::optional<std::array<double, 2>> count_ramp, std::optional<double> squared_norm) {
+  const auto copy = [](const Array& array) {
+    return std::vector<double>(array.data(), array.data() + array.size());
+  };
+  return {as_points(points),
+          {static_cast<Kernel>(kernel),
+           bandwidth,
+           tol,
+           to_loss(loss),
+           n_iter,
+           converged,
+           copy(weights),
+           copy(sample_weight),
+           count_ramp,
+           squared_norm,
+           {}}};
+}
+
+Array inlyingness(const Density& density, const Array& query, const Execution& execution) {
+  const Points points = as_points(query);
+  return to_array(without_gil([&] { return density.inlyingness(points, execution); }));
+}
+
+std::optional<std::array<double, 3>> knots_of(const DensityFit& result) {
+  const auto* hampel = std::get_if<Hampel>(&result.loss);
+  return hampel ? hampel->knots : std::nullopt;
+}
+
+const Section section(Section::density, [](py::module_& module) {
+  module.def("check_loss", [](const LossSpec& loss) { check_loss(to_loss(loss)); }, "loss"_a);
+  py::class_<DensityFit>(module, "DensityFit")
+      .def_readonly("bandwidth", &DensityFit::bandwidth)
+      .def_readonly("tol", &DensityFit::tol)
+      .def_readonly("n_iter", &DensityFit::n_iter)
+      .def_readonly("converged", &DensityFit::converged)
+      .def_readonly("count_ramp", &DensityFit::count_ramp)
+      .def_readonly("squared_norm", &DensityFit::squared_norm)
+      .def_readonly("warnings", &DensityFit::warnings)
+      .def_property_readonly("kernel",
+                             [](const DensityFit& result) { return static_cast<int>(result.kernel); })
+      .def_property_readonly("knots", &knots_of)
+      .def_property_readonly("sample_weight",
+                             [](const DensityFit& result) { return to_array(result.sample_weight); });
+  py::class_<Density, FilterFunction>(module, "Density")
+      .def(py::init(&restore), "points"_a, "weights"_a, "sample_weight"_a, "loss"_a, "kernel"_a,
+           "bandwidth"_a, "tol"_a, "n_iter"_a, "converged"_a, "count_ramp"_a, "squared_norm"_a)
+      .def_property_readonly("fit", &Density::fit)
+      .def("rejected", [](const Density& density) { return to_array(density.rejected()); })
+      .def("rejected_share", &Density::rejected_share)
+      .def("inlyingness", &inlyingness, "query"_a, "execution"_a);
+  py::class_<KernelDistance, FilterFunction>(module, "KernelDistance")
+      .def(py::init([](const Density& density, const Execution& execution) {
+             return without_gil([&] { return KernelDistance(density, execution); });
+           }),
+           "density"_a, "execution"_a);
+  module.def("robust_kde", &fit, "points"_a, "bandwidth"_a, "loss"_a, "kernel"_a, "sample_weight"_a, "tol"_a,
+             "max_iter"_a, "execution"_a);
+});
+
+}  // namespace
+}  // namespace rkpd::python
