@@ -1,13 +1,10 @@
 #pragma once
 
-#include <span>
-
-#include "rkpd/points.hpp"
+#include "density/survey.hpp"
 
 namespace rkpd {
 
-/// The Gaussian kernel's bandwidth for a checked sample. `mass` is empty, or has mean 1 over its positive
-/// entries.
-double default_bandwidth(Points points, std::span<const double> mass);
+/// The Gaussian bandwidth that smooths most while the cloud's gaps stay open. See docs/defaults.md.
+double default_bandwidth(const Survey& survey);
 
 }  // namespace rkpd

@@ -14,16 +14,7 @@ void iterate_with(const WeightFunction& phi, const Stopping& stopping, Kirwls& s
       residual(-solver.squared_norm()), ", so raise the knots, or use Hampel() to fit them");
 }
 
-Hampel fit_default(Points points, const KernelSums& sums, const Stopping& stopping, Kirwls& solver,
-                   DensityFit& fit) {
-  CountRamp ramp{};
-  if (fit.count_ramp) {
-    ramp = {(*fit.count_ramp)[0], (*fit.count_ramp)[1]};
-  } else {
-    const ClutterFit clutter = fit_clutter(points, sums, solver.mass(), solver.counts());
-    ramp = clutter.ramp;
-    if (!clutter.start.empty()) solver.restart(clutter.start);
-  }
+Hampel fit_ramp(CountRamp ramp, const Stopping& stopping, Kirwls& solver, DensityFit& fit) {
   const auto rule = [&](const Kirwls& state) { return knots_at_counts(state, ramp); };
   if (!solver.iterate(rule, stopping)) {
     // Nothing stood out from the clutter, so nothing tells clutter from signal.
@@ -46,12 +37,19 @@ Hampel fit_from_median(const Hampel& loss, const Stopping& stopping, Kirwls& sol
 }  // namespace
 
 Kirwls robust_fit(Points points, const KernelSums& sums, std::span<const double> mass, const Loss& loss,
-                  const Stopping& stopping, DensityFit& fit) {
+                  const Stopping& stopping, DensityFit& fit, std::optional<Survey> survey) {
   const Stage stage("fitting the weights");
   Kirwls solver(sums, mass);
-  if (const auto* hampel = std::get_if<Hampel>(&loss)) {
-    fit.loss = hampel->knots || hampel->quantiles ? fit_from_median(*hampel, stopping, solver)
-                                                  : fit_default(points, sums, stopping, solver, fit);
+  const auto* hampel = std::get_if<Hampel>(&loss);
+  if (hampel && (hampel->knots || hampel->quantiles)) {
+    fit.loss = fit_from_median(*hampel, stopping, solver);
+  } else if (hampel && fit.count_ramp) {
+    fit.loss = fit_ramp({(*fit.count_ramp)[0], (*fit.count_ramp)[1]}, stopping, solver, fit);
+  } else if (hampel) {
+    if (!survey) survey.emplace(points, fit.sample_weight);
+    const CountRamp ramp = fit_clutter(*survey, sums, solver.counts());
+    survey.reset();
+    fit.loss = fit_ramp(ramp, stopping, solver, fit);
   } else {
     iterate_with(weight_function(loss), stopping, solver);
     fit.loss = loss;

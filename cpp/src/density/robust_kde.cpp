@@ -1,4 +1,6 @@
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "density/default_bandwidth.hpp"
 #include "density/kernel_density.hpp"
@@ -23,12 +25,15 @@ std::vector<double> relative_mass(std::span<const double> sample_weight) {
   return mass;
 }
 
-ScaledKernel resolve_kernel(Points points, std::span<const double> mass, const DensityOptions& options) {
+// The default bandwidth leaves a survey behind, which the default loss can use.
+ScaledKernel resolve_kernel(Points points, std::span<const double> mass, const DensityOptions& options,
+                            std::optional<Survey>& survey) {
   ScaledKernel kernel{options.kernel, options.bandwidth.value_or(1), options.tol};
   check_kernel(kernel);
   if (options.bandwidth) return kernel;
   const Stage stage("choosing the bandwidth");
-  kernel.bandwidth = default_bandwidth(points, mass) / standard_deviation(kernel.kind, points.dim);
+  kernel.bandwidth =
+      default_bandwidth(survey.emplace(points, mass)) / standard_deviation(kernel.kind, points.dim);
   check_kernel(kernel);
   return kernel;
 }
@@ -71,7 +76,8 @@ Density fit_density(Points points, const DensityOptions& options, const Loss& lo
 
   DensityFit fit;
   fit.sample_weight = relative_mass(options.sample_weight);
-  const ScaledKernel kernel = resolve_kernel(points, fit.sample_weight, options);
+  std::optional<Survey> survey;
+  const ScaledKernel kernel = resolve_kernel(points, fit.sample_weight, options, survey);
   fit.kernel = kernel.kind;
   fit.bandwidth = kernel.bandwidth;
   fit.tol = kernel.tol;
@@ -81,8 +87,8 @@ Density fit_density(Points points, const DensityOptions& options, const Loss& lo
     const KdTree tree = summation_tree(points, kernel);
     const Buffer<double> mass = to_tree_order(tree, fit.sample_weight);
     const KernelSums sums(kernel, tree, tree);
-    fit.weights =
-        density_weights(tree, robust_fit(points, sums, mass, loss, {options.tol, options.max_iter}, fit));
+    fit.weights = density_weights(
+        tree, robust_fit(points, sums, mass, loss, {options.tol, options.max_iter}, fit, std::move(survey)));
   }
 
   if (!fit.converged)
