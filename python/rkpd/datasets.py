@@ -44,9 +44,9 @@ def annulus(n: int = 400, *, clutter: float = 0.375, seed: Seed = None) -> Array
 
 
 def random_circles(count: int, n: int = 500, *, clutter: float = 0.5, seed: Seed = None) -> Array:
-    """Section 5.3: `count` circles with centres in [0, 2]^2 and radii from 0.5 to 1, sampled evenly by length.
+    """Section 5.3: `count` circles with centres in [0, 2]^2 and radii from 0.5 to 1.
 
-    The clutter is in [-1, 3]^2.
+    They are sampled evenly by length. The clutter is in [-1, 3]^2.
     """
     if _count(count, "count") == 0:
         raise ValueError("count is 0; it must be at least 1")

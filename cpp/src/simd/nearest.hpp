@@ -10,7 +10,7 @@ namespace rkpd::simd {
 /// Queries are searched this many at a time, one in each lane. A packet holds them axis by axis.
 inline constexpr std::size_t kPacket = 8;
 
-/// Points whose axes are `stride` apart.
+/// Points whose axes are `stride` apart, each followed by at least a packet of padding.
 struct Columns {
   const double* axes;
   std::size_t stride, dim, count;
@@ -40,7 +40,7 @@ struct NearestKernels {
   Balls (*search_list)(const Columns& points, const double* packet, double weight, double enough,
                        double* scratch);
   /// Bounds on |x - p|^2 - t(x), for each of at least kPacket points p and all x in a box, where t is the
-  /// same for all points. Returns the range of the bounds. All arrays need a packet of padding.
+  /// same for all points. Returns the range of the bounds. Both outputs need a packet of padding.
   Range (*bracket)(const Columns& points, const double* low, const double* high, double* lower,
                    double* upper);
 

@@ -11,7 +11,7 @@
 namespace rkpd {
 namespace {
 
-constexpr std::size_t kLeafSize = 16;
+constexpr std::size_t kLeafSize = 24;
 
 // Squares are exact to rounding for distances between these. The others are found again on a rescaled cloud.
 constexpr double kSmallDistance = 0x1p-480, kLargeDistance = 0x1p480;
@@ -19,8 +19,12 @@ constexpr double kRescale = 0x1p600;
 // Two coordinates differ by less than kSmallDistance only if one is below this, and is not 0.
 constexpr double kSmallCoordinate = 0x1p-400;
 
-// A sorted list costs k for each point that enters it. Past this k, measured, the shell search is faster.
-double max_list_length(std::size_t dim) { return 16.0 * dim; }
+// A sorted list costs k for each point that enters it. Past this k, measured, the shell search is faster. It
+// is at its best in few dimensions, and where the queries are much denser than the points.
+double max_list_length(const KdTree& tree, std::size_t queries) {
+  if (tree.dim() <= 3 && queries / 16 > tree.size()) return 8;
+  return std::min(16.0 * tree.dim() * tree.dim(), 400.0);
+}
 
 // Enough for a thread's while, and for a block's queries to share their candidates.
 std::size_t task_size(std::size_t queries, double weight) {
@@ -111,7 +115,7 @@ void Neighbours::measure(const Queries& queries, double weight, Ball ball, std::
 }
 
 void Neighbours::search(const Queries& queries, double weight, Ball ball, std::span<double> values) const {
-  const bool short_list = weights_.empty() && weight <= max_list_length(tree_->dim());
+  const bool short_list = weights_.empty() && weight <= max_list_length(*tree_, values.size());
   const double points_in_ball = weight / weight_in(KdTree::kRoot) * tree_->size();
   const std::vector<Queries::Block> blocks = queries.blocks(task_size(values.size(), points_in_ball));
   const Stage stage("finding neighbours");

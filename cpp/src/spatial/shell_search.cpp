@@ -21,6 +21,10 @@ constexpr double kMaxDistance2 = 0x1p970;
 constexpr double kPointLike = 1e-29;
 // Sorting a shell this small costs more than it saves.
 constexpr std::size_t kSmallShell = 12;
+// A packet's own shell is worth sorting from this size.
+constexpr std::size_t kLargeShell = 64;
+// A step of the walk through the tree takes as long as this many candidates.
+constexpr std::size_t kVisitCost = 16;
 constexpr std::size_t kMaxBins = 256;
 
 double square(double value) { return value * value; }
@@ -84,12 +88,13 @@ void ShellSearch::search(const Queries::Block& block) {
   }
   // A ball's radius changes no faster than its centre moves.
   const double limit2 = square(centre.radius + spread) * (1 + 1e-9);
-  // A search for each query alone would cost about as much as this many candidates.
-  std::size_t budget = spread == 0 ? tree_.size() : block.size() * (4 * centre.points + 200);
+  std::size_t budget = spread == 0 ? tree_.size() : block.size() * centre.cost;
   nodes_.clear();
-  if (!overflows && spread <= centre.radius && list_nodes(KdTree::kRoot, limit2, budget)) {
+  // In many dimensions no box is small, but a packet still shares its candidates.
+  const bool compact = spread <= centre.radius || (block.size() <= kPacket && square(spread) < kMaxDistance2);
+  if (!overflows && compact && list_nodes(KdTree::kRoot, limit2, budget)) {
     gather(limit2);
-    return descend(block, 0, true);
+    return descend(block, 0);
   }
   const auto [first, second] = queries_.split(block);
   search(first);
@@ -101,20 +106,20 @@ ShellSearch::Reach ShellSearch::reach(const double* centre) {
   heap_.clear();
   open(KdTree::kRoot, centre);
   double weight = 0, radius2 = 0;
-  std::size_t points = 0;
+  std::size_t cost = 0;
   while (weight < weight_ && !heap_.empty() && radius2 <= kMaxDistance2) {
     std::pop_heap(heap_.begin(), heap_.end(), kFarther);
     const Visit visit = heap_.back();
     heap_.pop_back();
     radius2 = visit.distance2;
     weight += visit.weight;
-    points += visit.points;
+    cost += 4 * visit.points + kVisitCost;
     if (weight >= enough_) break;
     if (visit.weight > 0) continue;
     open(tree_.node(visit.node).left, centre);
     open(tree_.node(visit.node).right, centre);
   }
-  return {std::sqrt(radius2), points};
+  return {std::sqrt(radius2), cost};
 }
 
 // Queues a light node at its farthest corner, and a heavy one at its nearest, to be split.
@@ -194,10 +199,10 @@ simd::Columns ShellSearch::columns_of(const Shell& shell) const {
   return {shell.columns.data(), shell.stride, dim_, shell.count};
 }
 
-void ShellSearch::descend(const Queries::Block& block, std::size_t depth, bool fresh) {
+void ShellSearch::descend(const Queries::Block& block, std::size_t depth) {
   const std::size_t size = block.size();
   std::size_t count = shells_[depth].count;
-  if (count > kSmallShell && (fresh || size > kPacket)) {
+  if (count > kSmallShell && (size > kPacket || count > kLargeShell)) {
     queries_.bound(block, box_.data());
     // A shell that lost most of its points was sorted coarsely, and gains from another round.
     do {
@@ -208,8 +213,8 @@ void ShellSearch::descend(const Queries::Block& block, std::size_t depth, bool f
   const Shell& shell = shells_[depth];
   if (size <= kPacket || (shell.count <= kSmallShell && size <= kMaxBins)) return finish(block, shell);
   const auto [first, second] = queries_.split(block);
-  descend(first, depth, false);
-  descend(second, depth, false);
+  descend(first, depth);
+  descend(second, depth);
 }
 
 // Makes the next shell, for the current box. Histograms of the bounds on each point's distance bracket the

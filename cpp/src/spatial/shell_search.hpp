@@ -38,7 +38,7 @@ class ShellSearch {
 
   struct Reach {
     double radius;
-    std::size_t points;
+    std::size_t cost;  // Of finding this one ball alone, in candidate points.
   };
 
   struct Visit {
@@ -54,7 +54,7 @@ class ShellSearch {
   Shell& shell_at(std::size_t depth, std::size_t capacity);
   simd::Columns columns_of(const Shell& shell) const;
 
-  void descend(const Queries::Block& block, std::size_t depth, bool fresh);
+  void descend(const Queries::Block& block, std::size_t depth);
   void sort_shell(std::size_t depth);
   void add_to_core(const Shell& from, std::span<const Row> positions, Core& core) const;
   void finish(const Queries::Block& block, const Shell& shell);

@@ -45,17 +45,24 @@ Vector keep(Mask mask, Vector value) {
 #endif
 }
 
-// Dim is 0 where the dimension is known only at run time.
-template <int Dim>
-[[gnu::always_inline]] inline Packet distance2(const Columns& points, std::size_t i, const double* packet) {
-  Packet total{};
-  for (std::size_t j = 0; j < (Dim ? Dim : points.dim); ++j) {
-    for (int v = 0; v < kParts; ++v) {
-      const Vector gap = load(packet + j * kPacket + v * kLanes) - points.axes[j * points.stride + i];
-      total.part[v] = j == 0 ? gap * gap : total.part[v] + gap * gap;
+// Calls use(i, squared distances) for the points from `begin` to `end`. Dim is 0 where the dimension is known
+// only at run time. Several points then go together, or each addition would wait for the one before.
+template <int Dim, class Use>
+[[gnu::always_inline]] inline void for_each_distance(const Columns& points, std::size_t begin,
+                                                     std::size_t end, const double* packet, const Use& use) {
+  constexpr std::size_t kTogether = Dim ? 1 : 4;
+  for (std::size_t i = begin; i < end; i += kTogether) {
+    Packet totals[kTogether]{};
+    for (std::size_t j = 0; j < (Dim ? Dim : points.dim); ++j) {
+      for (std::size_t p = 0; p < kTogether; ++p) {
+        for (int v = 0; v < kParts; ++v) {
+          const Vector gap = load(packet + j * kPacket + v * kLanes) - points.axes[j * points.stride + i + p];
+          totals[p].part[v] = Dim && j == 0 ? gap * gap : totals[p].part[v] + gap * gap;
+        }
+      }
     }
+    for (std::size_t p = 0; p < kTogether && i + p < end; ++p) use(i + p, totals[p]);
   }
-  return total;
 }
 
 // All queries of a packet walk the tree together. Each keeps its nearest distances sorted in its own lane,
@@ -112,11 +119,12 @@ class TreeSearch {
     while (begin < end) {
       const Packet limit = worst();
       std::size_t waiting = waiting_;
-      for (const std::size_t stop = end - begin < kScan ? end : begin + kScan; begin < stop; ++begin) {
-        const Packet distance = distance2<Dim>(points, begin, packet);
+      const std::size_t stop = end - begin < kScan ? end : begin + kScan;
+      for_each_distance<Dim>(points, begin, stop, packet, [&](std::size_t, const Packet& distance) {
         for (int v = 0; v < kParts; ++v) pending_[waiting].part[v] = distance.part[v];
         waiting += any_below(distance, limit);
-      }
+      });
+      begin = stop;
       waiting_ = waiting;
       insert_pending();
     }
@@ -232,15 +240,14 @@ void measure_list(const Columns& points, const double* packet, double* distances
                   Interval (&intervals)[kParts]) {
   Packet low = filled(kInfinity), high{};
   double total = 0;
-  for (std::size_t i = 0; i < points.count; ++i) {
-    const Packet distance = distance2<Dim>(points, i, packet);
+  for_each_distance<Dim>(points, 0, points.count, packet, [&](std::size_t i, const Packet& distance) {
     store_packet(distances + i * kPacket, distance);
     total += points.axes[points.dim * points.stride + i];
     for (int v = 0; v < kParts; ++v) {
       low.part[v] = min(low.part[v], distance.part[v]);
       high.part[v] = max(high.part[v], distance.part[v]);
     }
-  }
+  });
   for (int v = 0; v < kParts; ++v) intervals[v] = {low.part[v], high.part[v], Vector{}, broadcast(total)};
 }
 
