@@ -48,6 +48,7 @@ Diagram restore_locations(const Diagram& diagram, const std::vector<std::pair<Ar
 
 const Section section(Section::statistics, [](py::module_& module) {
   module.def("filter_diagram", &filter_diagram, "function"_a, "grid"_a, "max_dim"_a, "execution"_a);
+  module.def("has_locations", &has_locations, "diagram"_a);
   module.def("birth_locations", &locations_of<birth_locations>, "diagram"_a, "dim"_a, "execution"_a);
   module.def("death_locations", &locations_of<death_locations>, "diagram"_a, "dim"_a, "execution"_a);
   module.def("cycle", &cycle_of, "diagram"_a, "dim"_a, "index"_a, "execution"_a);

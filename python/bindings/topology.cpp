@@ -11,7 +11,7 @@ Diagram make_diagram(const std::vector<Array>& arrays, bool superlevel) {
     const auto* first = reinterpret_cast<const Pair*>(array.data());
     pairs.emplace_back(first, first + array.size() / 2);
   }
-  return {std::move(pairs), superlevel};
+  return {pairs, superlevel};
 }
 
 Array pairs_of(const py::object& self, std::size_t dim) {
@@ -35,7 +35,7 @@ const Section section(Section::topology, [](py::module_& module) {
       .def(
           "deaths", [](const Diagram& self, std::size_t dim) { return to_array(self.deaths(dim)); }, "dim"_a)
       .def("equals", &Diagram::operator==, "other"_a)
-      .def_property_readonly("has_locations", [](const Diagram& self) { return self.source() != nullptr; })
+
       .def_property_readonly("dims", &Diagram::dims)
       .def_property_readonly("superlevel", &Diagram::superlevel);
   module.def("cubical_diagram", &array_diagram, "values"_a, "superlevel"_a, "top_cells"_a, "max_dim"_a,

@@ -99,7 +99,7 @@ class Diagram:
     @property
     def has_locations(self) -> bool:
         """False for a diagram that was made from pairs or loaded from a file."""
-        return self._core.has_locations
+        return _core.has_locations(self._core)
 
     def birth_locations(self, dim: int, *, threads: int | None = None) -> Array:
         """Where each bar of `d[dim]` is born: `(m, d)` data coordinates, or indices into an array."""

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "rkpd/cubical.hpp"
+#include "rkpd/features.hpp"
 #include "support/parallel.hpp"
 #include "topology/order.hpp"
 #include "topology/persistence.hpp"
@@ -106,8 +107,7 @@ TEST_CASE("cubical diagrams do not depend on the threads") {
     const Diagram one = cubical_diagram(values, shape, {}, {.threads = 1});
     const Diagram three = cubical_diagram(values, shape, {}, {.threads = 3});
     CHECK(one == three);
-    CHECK(std::ranges::equal(one.origins(1), three.origins(1), {}, &Diagram::Origin::death,
-                             &Diagram::Origin::death));
+    CHECK((death_locations(one, 1).coordinates == death_locations(three, 1).coordinates));
   }
 }
 

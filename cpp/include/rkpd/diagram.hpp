@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -18,19 +17,17 @@ struct Pair {
   bool operator==(const Pair&) const = default;
 };
 
-/// What a diagram was computed from. The functions of rkpd/features.hpp read it.
-class DiagramSource;
-
+/// Immutable, and cheap to copy.
 class Diagram {
  public:
   /// `pairs[k]` holds dimension k, in any order. Bars of length zero are dropped.
-  Diagram(std::vector<std::vector<Pair>> pairs, bool superlevel);
+  Diagram(const std::vector<std::vector<Pair>>& pairs, bool superlevel);
 
   /// Most persistent first.
   std::span<const Pair> operator[](std::size_t dim) const;
   /// The dimensions held are 0 to dims() - 1.
-  std::size_t dims() const { return pairs_.size(); }
-  bool superlevel() const { return superlevel_; }
+  std::size_t dims() const;
+  bool superlevel() const;
   std::vector<double> births(std::size_t dim) const;
   std::vector<double> deaths(std::size_t dim) const;
 
@@ -38,32 +35,15 @@ class Diagram {
   Diagram select(const std::function<bool(std::size_t, Pair)>& keep) const;
 
   /// Compares the direction and the bars.
-  bool operator==(const Diagram& other) const {
-    return superlevel_ == other.superlevel_ && pairs_ == other.pairs_;
-  }
+  bool operator==(const Diagram& other) const;
 
-  // The rest is for the library's own use.
-
-  /// A bar's two critical cells, as its source numbers them.
-  struct Origin {
-    std::uint32_t birth;
-    std::uint32_t death;
-  };
-
-  Diagram(std::vector<std::vector<Pair>> pairs, bool superlevel, std::vector<std::vector<Origin>> origins,
-          std::shared_ptr<const DiagramSource> source);
-  std::span<const Origin> origins(std::size_t dim) const { return origins_.at(dim); }
-  const std::shared_ptr<const DiagramSource>& source() const { return source_; }
-  bool is_selection() const { return is_selection_; }
+  /// The bars and what they came from. The type is private to the library.
+  struct Contents;
+  explicit Diagram(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+  const Contents& contents() const { return *contents_; }
 
  private:
-  std::vector<double> ends(std::size_t dim, double Pair::* end) const;
-
-  std::vector<std::vector<Pair>> pairs_;
-  bool superlevel_;
-  std::vector<std::vector<Origin>> origins_;
-  std::shared_ptr<const DiagramSource> source_;
-  bool is_selection_ = false;
+  std::shared_ptr<const Contents> contents_;
 };
 
 }  // namespace rkpd

@@ -19,6 +19,9 @@ struct Locations {
   std::size_t dim = 0;
 };
 
+/// False for a diagram that was made from pairs.
+bool has_locations(const Diagram& diagram);
+
 /// One row for each bar: the grid node at which it is born.
 Locations birth_locations(const Diagram& diagram, std::size_t dim, const Execution& execution = {});
 

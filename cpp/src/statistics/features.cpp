@@ -21,12 +21,10 @@ class SavedSource : public DiagramSource {
 
   std::size_t dim() const override { return saved_.dim; }
 
-  std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                End end) const override {
+  std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const override {
     const Points saved{(end == End::birth ? saved_.births : saved_.deaths)[k], dim()};
     std::vector<double> rows;
-    for (const Diagram::Origin origin : origins)
-      rows.insert(rows.end(), saved[origin.birth], saved[origin.birth + 1]);
+    for (const Origin origin : origins) rows.insert(rows.end(), saved[origin.birth], saved[origin.birth + 1]);
     return rows;
   }
 
@@ -36,7 +34,7 @@ class SavedSource : public DiagramSource {
 
 template <class Source>
 const Source& source_of(const Diagram& diagram, std::string_view what, std::string_view makers) {
-  const auto* source = dynamic_cast<const Source*>(diagram.source().get());
+  const auto* source = dynamic_cast<const Source*>(diagram.contents().source.get());
   if (source) return *source;
   throw std::invalid_argument(
       join("this diagram has no ", what, ", which need one straight from ", makers,
@@ -47,8 +45,8 @@ const FilterSource& points_source(const Diagram& diagram) {
   return source_of<FilterSource>(diagram, "input rows", "a point cloud");
 }
 
-Diagram::Origin origin_of(const Diagram& diagram, std::size_t dim, std::size_t index) {
-  if (index < diagram[dim].size()) return diagram.origins(dim)[index];
+Origin origin_of(const Diagram& diagram, std::size_t dim, std::size_t index) {
+  if (index < diagram[dim].size()) return diagram.contents().bars[dim].origins[index];
   throw std::out_of_range(
       join("bar ", index, " is not in dimension ", dim, "; choose one below ", diagram[dim].size()));
 }
@@ -58,7 +56,7 @@ Locations locations(const Diagram& diagram, std::size_t dim, End end, const Exec
   const Stage stage("locating features");
   const auto& source = source_of<DiagramSource>(diagram, "locations", "a point cloud or an array");
   if (diagram[dim].empty()) return {{}, source.dim()};
-  return {source.locations(dim, diagram.origins(dim), end), source.dim()};
+  return {source.locations(dim, diagram.contents().bars[dim].origins, end), source.dim()};
 }
 
 // The corner that a cell's n-th vertex has. A Gray code takes the corners of a square in cyclic order.
@@ -70,6 +68,8 @@ Axes nth_corner(Axes axes, unsigned n) {
 }
 
 }  // namespace
+
+bool has_locations(const Diagram& diagram) { return diagram.contents().source != nullptr; }
 
 Locations birth_locations(const Diagram& diagram, std::size_t dim, const Execution& execution) {
   return locations(diagram, dim, End::birth, execution);
@@ -115,9 +115,10 @@ std::vector<std::int64_t> members(const Diagram& diagram, std::size_t dim, std::
   const ExecutionScope scope(execution);
   const Stage stage("assigning points");
   const FilterSource& source = points_source(diagram);
-  const Diagram::Origin origin = origin_of(diagram, dim, index);
-  return dim == 0 && diagram.is_selection() ? source.cluster_rows(diagram.origins(0), index)
-                                            : source.rows(dim, origin);
+  const Origin origin = origin_of(diagram, dim, index);
+  return dim == 0 && diagram.contents().is_selection
+             ? source.cluster_rows(diagram.contents().bars[0].origins, index)
+             : source.rows(dim, origin);
 }
 
 std::vector<std::int64_t> labels(const Diagram& diagram, std::optional<int> n_clusters,
@@ -125,7 +126,7 @@ std::vector<std::int64_t> labels(const Diagram& diagram, std::optional<int> n_cl
   const ExecutionScope scope(execution);
   const Stage stage("assigning points");
   const FilterSource& source = points_source(diagram);
-  const std::span<const Diagram::Origin> components = diagram.origins(0);
+  const std::span<const Origin> components = diagram.contents().bars[0].origins;
   if (!n_clusters) return source.labels(components);
   require(*n_clusters >= 1, "n_clusters is ", *n_clusters, "; it must be at least 1");
   require(*n_clusters <= std::ssize(components), "n_clusters is ", *n_clusters, ", and the diagram has only ",
@@ -149,7 +150,8 @@ Diagram with_locations(const Diagram& diagram, SavedLocations saved) {
     bars[dim].pairs.assign(diagram[dim].begin(), diagram[dim].end());
     for (Id row = 0; row < diagram[dim].size(); ++row) bars[dim].origins.push_back({row, row});
   }
-  return make_diagram(std::move(bars), diagram.superlevel(), std::make_shared<SavedSource>(std::move(saved)));
+  return make_diagram(
+      {std::move(bars), diagram.superlevel(), std::make_shared<SavedSource>(std::move(saved))});
 }
 
 }  // namespace rkpd

@@ -57,9 +57,9 @@ struct FilterSource::Membership {
     return found;
   }
 
-  std::vector<std::int64_t> basin_labels(std::span<const Diagram::Origin> components) const {
+  std::vector<std::int64_t> basin_labels(std::span<const Origin> components) const {
     std::vector<Id> seeds;
-    for (const Diagram::Origin origin : components) seeds.push_back(origin.birth);
+    for (const Origin origin : components) seeds.push_back(origin.birth);
     return basins.grow(seeds);
   }
 
@@ -84,8 +84,7 @@ FilterSource::Membership& FilterSource::membership() const {
   return *membership_;
 }
 
-std::vector<double> FilterSource::locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                            End end) const {
+std::vector<double> FilterSource::locations(std::size_t k, std::span<const Origin> origins, End end) const {
   std::vector<double> rows = LatticeSource::locations(k, origins, end);
   if (k == 0 || end == End::birth) return rows;
   const std::lock_guard lock(mutex_);
@@ -99,7 +98,7 @@ std::vector<double> FilterSource::locations(std::size_t k, std::span<const Diagr
   return rows;
 }
 
-std::vector<std::int64_t> FilterSource::labels(std::span<const Diagram::Origin> components) const {
+std::vector<std::int64_t> FilterSource::labels(std::span<const Origin> components) const {
   const Membership& all = membership();
   const std::vector<std::int64_t> basin_labels = all.basin_labels(components);
   std::vector<std::int64_t> result(filter_->points().size(), -1);
@@ -109,7 +108,7 @@ std::vector<std::int64_t> FilterSource::labels(std::span<const Diagram::Origin> 
   return result;
 }
 
-std::vector<std::int64_t> FilterSource::cluster_rows(std::span<const Diagram::Origin> components,
+std::vector<std::int64_t> FilterSource::cluster_rows(std::span<const Origin> components,
                                                      std::size_t label) const {
   const Membership& all = membership();
   const std::vector<std::int64_t> basin_labels = all.basin_labels(components);
@@ -120,7 +119,7 @@ std::vector<std::int64_t> FilterSource::cluster_rows(std::span<const Diagram::Or
   return all.rows(basins);
 }
 
-std::vector<std::int64_t> FilterSource::rows(std::size_t k, Diagram::Origin origin) const {
+std::vector<std::int64_t> FilterSource::rows(std::size_t k, Origin origin) const {
   const std::lock_guard lock(mutex_);
   Membership& all = membership();
   if (k == 0) return all.rows(all.basins.component(origin.birth));

@@ -22,16 +22,14 @@ class FilterSource : public topology::LatticeSource {
 
   std::size_t dim() const override { return lattice().dim(); }
   void place(topology::Cell node, double* location) const override { placement_.place(node, location); }
-  std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                End end) const override;
+  std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const override;
 
   /// For each row, the place in `components` of the one that it belongs to, or -1.
-  std::vector<std::int64_t> labels(std::span<const Diagram::Origin> components) const;
+  std::vector<std::int64_t> labels(std::span<const Origin> components) const;
   /// The rows with one of those labels.
-  std::vector<std::int64_t> cluster_rows(std::span<const Diagram::Origin> components,
-                                         std::size_t label) const;
+  std::vector<std::int64_t> cluster_rows(std::span<const Origin> components, std::size_t label) const;
   /// The rows that form a bar.
-  std::vector<std::int64_t> rows(std::size_t k, Diagram::Origin origin) const;
+  std::vector<std::int64_t> rows(std::size_t k, Origin origin) const;
 
  private:
   struct Membership;

@@ -11,14 +11,14 @@ namespace rkpd {
 namespace {
 
 // Turns bars of the filter's field into bars of the filter itself.
-void map_levels(const Filter& filter, bool is_density, std::vector<topology::Bars>& bars) {
+void map_levels(const Filter& filter, bool is_density, std::vector<Bars>& bars) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  std::vector<Pair>& components = bars[0].pairs;
+  Buffer<Pair>& components = bars[0].pairs;
   // The highest peak's bar is the longest, whatever the rounding of the lengths.
   const auto eldest = std::max_element(components.begin(), components.end(), [](Pair a, Pair b) {
     return a.high != b.high ? a.high < b.high : a.low > b.low;
   });
-  for (topology::Bars& part : bars) {
+  for (Bars& part : bars) {
     for (Pair& bar : part.pairs) {
       const double from = filter.level(bar.low),
                    to = bar.high == kInfinity ? kInfinity : filter.level(bar.high);
@@ -38,7 +38,7 @@ Diagram FilterFunction::diagram(const DiagramOptions& options, const Execution& 
   topology::Persistence persistence(field, max_dim);
   map_levels(*filter_, field.is_density, persistence.bars);
   auto source = std::make_shared<FilterSource>(filter_, options.grid, field, persistence);
-  return topology::make_diagram(std::move(persistence.bars), filter_->superlevel(), std::move(source));
+  return make_diagram({std::move(persistence.bars), filter_->superlevel(), std::move(source)});
 }
 
 }  // namespace rkpd

@@ -57,7 +57,7 @@ Persistence top_cell_persistence(const ArrayView& array, double sign, std::size_
   Persistence dual(Filtration(array, -sign, true), array.dim - 1, {.sign = -sign});
   Bars& components = dual.bars[0];
   const auto frame = std::find_if(components.origins.begin(), components.origins.end(),
-                                  [](Diagram::Origin origin) { return origin.death == kNoCell; });
+                                  [](Origin origin) { return origin.death == kNoCell; });
   components.pairs.erase(components.pairs.begin() + (frame - components.origins.begin()));
   components.origins.erase(frame);
   std::reverse(dual.bars.begin(), dual.bars.end());
@@ -92,8 +92,7 @@ class ArraySource : public LatticeSource {
       location[axis] = shape_[axis] > 1 ? index[kept++] - frame_ : 0;
   }
 
-  std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                End end) const override {
+  std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const override {
     if (frame_ == 0) return LatticeSource::locations(k, origins, end);
     // A dual bar runs the other way. It is born on the frame if the bar itself never dies.
     const std::size_t dual = lattice().dim() - 1 - k;
@@ -138,7 +137,7 @@ Diagram cubical_diagram(std::span<const double> values, const std::vector<std::i
                                   ? top_cell_persistence(array, sign, max_dim)
                                   : Persistence(Filtration(array, sign, false), max_dim, {.sign = sign});
     auto source = std::make_shared<ArraySource>(persistence, array, shape, options);
-    return make_diagram(std::move(persistence.bars), options.superlevel, std::move(source));
+    return make_diagram({std::move(persistence.bars), options.superlevel, std::move(source)});
   } catch (const FoundNan&) {
     refuse_nan(values, shape);
   }

@@ -6,6 +6,7 @@
 
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
+#include "topology/bars.hpp"
 #include "topology/order.hpp"
 
 namespace rkpd {
@@ -19,7 +20,7 @@ constexpr std::size_t kGrain = 1 << 14;
 
 // Most persistent first, without the bars of length zero. Ties go by the ends, so that diagrams with the
 // same bars have them in the same order.
-Buffer<std::uint32_t> bar_order(const std::vector<Pair>& pairs, std::size_t dim) {
+Buffer<std::uint32_t> bar_order(const Buffer<Pair>& pairs, std::size_t dim) {
   require(pairs.size() <= kMaxBars, "dimension ", dim, " has ", pairs.size(), " bars, past the limit of ",
           kMaxBars, "; drop the shortest");
   Buffer<double> keys(pairs.size());
@@ -43,66 +44,74 @@ Buffer<std::uint32_t> bar_order(const std::vector<Pair>& pairs, std::size_t dim)
 }
 
 template <class T>
-void rearrange(std::vector<T>& items, const Buffer<std::uint32_t>& order) {
-  std::vector<T> arranged = large_vector<T>(order.size());
+void rearrange(Buffer<T>& items, const Buffer<std::uint32_t>& order) {
+  Buffer<T> arranged(order.size());
   parallel_for(order.size(), kGrain, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) arranged[i] = items[order[i]];
   });
   items = std::move(arranged);
 }
 
-}  // namespace
-
-Diagram::Diagram(std::vector<std::vector<Pair>> pairs, bool superlevel)
-    : Diagram(std::move(pairs), superlevel, {}, nullptr) {}
-
-Diagram::Diagram(std::vector<std::vector<Pair>> pairs, bool superlevel,
-                 std::vector<std::vector<Origin>> origins, std::shared_ptr<const DiagramSource> source)
-    : pairs_(std::move(pairs)),
-      superlevel_(superlevel),
-      origins_(std::move(origins)),
-      source_(std::move(source)) {
-  origins_.resize(dims());
-  for (std::size_t dim = 0; dim < dims(); ++dim) {
-    require(!source_ || origins_[dim].size() == pairs_[dim].size(), "dimension ", dim, " has ",
-            origins_[dim].size(), " origins for ", pairs_[dim].size(), " bars; give one for each bar");
-    const Buffer<std::uint32_t> order = bar_order(pairs_[dim], dim);
-    rearrange(pairs_[dim], order);
-    if (source_) rearrange(origins_[dim], order);
-  }
+std::vector<Bars> bars_of(const std::vector<std::vector<Pair>>& pairs) {
+  std::vector<Bars> bars(pairs.size());
+  for (std::size_t dim = 0; dim < pairs.size(); ++dim)
+    bars[dim].pairs.assign(pairs[dim].begin(), pairs[dim].end());
+  return bars;
 }
 
+std::vector<double> ends(std::span<const Pair> pairs, bool high) {
+  std::vector<double> values(pairs.size());
+  std::transform(pairs.begin(), pairs.end(), values.begin(),
+                 [&](Pair bar) { return high ? bar.high : bar.low; });
+  return values;
+}
+
+}  // namespace
+
+Diagram make_diagram(Diagram::Contents contents) {
+  for (std::size_t dim = 0; dim < contents.bars.size(); ++dim) {
+    Bars& bars = contents.bars[dim];
+    const Buffer<std::uint32_t> order = bar_order(bars.pairs, dim);
+    rearrange(bars.pairs, order);
+    if (contents.source) {
+      rearrange(bars.origins, order);
+    } else {
+      bars.origins = Buffer<Origin>();
+    }
+  }
+  return Diagram(std::make_shared<Diagram::Contents>(std::move(contents)));
+}
+
+Diagram::Diagram(const std::vector<std::vector<Pair>>& pairs, bool superlevel)
+    : Diagram(make_diagram({bars_of(pairs), superlevel})) {}
+
 std::span<const Pair> Diagram::operator[](std::size_t dim) const {
-  if (dim < dims()) return pairs_[dim];
+  if (dim < dims()) return contents_->bars[dim].pairs;
   throw std::out_of_range(join("dimension ", dim, " is not in the diagram, which holds those below ", dims(),
                                "; compute it with a larger max_dim"));
 }
 
-std::vector<double> Diagram::births(std::size_t dim) const {
-  return ends(dim, superlevel_ ? &Pair::high : &Pair::low);
-}
-std::vector<double> Diagram::deaths(std::size_t dim) const {
-  return ends(dim, superlevel_ ? &Pair::low : &Pair::high);
-}
-
-std::vector<double> Diagram::ends(std::size_t dim, double Pair::* end) const {
-  std::vector<double> values;
-  values.reserve((*this)[dim].size());
-  for (const Pair& bar : pairs_[dim]) values.push_back(bar.*end);
-  return values;
-}
+std::size_t Diagram::dims() const { return contents_->bars.size(); }
+bool Diagram::superlevel() const { return contents_->superlevel; }
+std::vector<double> Diagram::births(std::size_t dim) const { return ends((*this)[dim], superlevel()); }
+std::vector<double> Diagram::deaths(std::size_t dim) const { return ends((*this)[dim], !superlevel()); }
 
 Diagram Diagram::select(const std::function<bool(std::size_t, Pair)>& keep) const {
-  Diagram kept(std::vector<std::vector<Pair>>(dims()), superlevel_, {}, source_);
-  kept.is_selection_ = true;
+  Contents kept{std::vector<Bars>(dims()), superlevel(), contents_->source, true};
   for (std::size_t dim = 0; dim < dims(); ++dim) {
-    for (std::size_t i = 0; i < pairs_[dim].size(); ++i) {
-      if (!keep(dim, pairs_[dim][i])) continue;
-      kept.pairs_[dim].push_back(pairs_[dim][i]);
-      if (source_) kept.origins_[dim].push_back(origins_[dim][i]);
+    const Bars& bars = contents_->bars[dim];
+    for (std::size_t i = 0; i < bars.pairs.size(); ++i) {
+      if (!keep(dim, bars.pairs[i])) continue;
+      kept.bars[dim].pairs.push_back(bars.pairs[i]);
+      if (kept.source) kept.bars[dim].origins.push_back(bars.origins[i]);
     }
   }
-  return kept;
+  return Diagram(std::make_shared<Contents>(std::move(kept)));
+}
+
+bool Diagram::operator==(const Diagram& other) const {
+  return superlevel() == other.superlevel() &&
+         std::ranges::equal(contents_->bars, other.contents_->bars, {}, &Bars::pairs, &Bars::pairs);
 }
 
 }  // namespace rkpd

@@ -116,9 +116,13 @@ bool Filtration::is_empty(const Index& position, const Index& tile_shape) const 
 
 double Filtration::ceiling() const { return is_density_ ? -Limits::denorm_min() : Limits::infinity(); }
 
-Index Filtration::block_shape() const {
+Index Filtration::extent(std::size_t tile) const {
   Index shape = lattice().tile_shape();
-  for (std::size_t axis = 0; axis < array_.dim; ++axis) shape[axis] += 2;
+  if (is_tiled_) return shape;
+  for (std::size_t axis = 0; axis < array_.dim; ++axis)
+    shape[axis] =
+        std::min(shape[axis], array_.shape[axis] + 2 * frame_ - lattice().position(tile)[axis] * shape[axis]);
+  shape[array_.dim - 1] = (shape[array_.dim - 1] + kMinRow - 1) / kMinRow * kMinRow;
   return shape;
 }
 
@@ -129,7 +133,7 @@ void Filtration::read(std::size_t tile, Block& block) const {
 
 void Filtration::read_array(std::size_t tile, Block& block) const {
   const std::size_t dim = array_.dim;
-  const Index shape = block_shape();
+  const Index shape = block.shape;
   Index start{}, frame_start{}, frame_shape = array_.shape;
   for (std::size_t axis = 0; axis < dim; ++axis) {
     frame_start[axis] = 1 - lattice().position(tile)[axis] * lattice().tile_shape()[axis];
@@ -149,7 +153,7 @@ void Filtration::read_array(std::size_t tile, Block& block) const {
 }
 
 void Filtration::read_tiles(std::size_t tile, Block& block) const {
-  std::fill_n(block.heights.begin(), volume(block_shape()), Limits::quiet_NaN());
+  std::fill_n(block.heights.begin(), volume(block.shape), Limits::quiet_NaN());
   Index around{1, 1, 1, 1};
   std::fill_n(around.begin(), array_.dim, 3);
   for_each_index(around, [&](const Index& offset) {
@@ -166,9 +170,9 @@ void Filtration::read_tiles(std::size_t tile, Block& block) const {
 // Copies what falls in the block of an array that starts at `start` in it.
 void Filtration::copy(const double* values, const Index& start, Block& block) const {
   const std::size_t dim = array_.dim;
-  const Overlap part(dim, block_shape(), array_.shape, start);
+  const Overlap part(dim, block.shape, array_.shape, start);
   row_starts(dim, part.shape, array_.shape, part.in_second, block.from);
-  row_starts(dim, part.shape, block_shape(), part.in_first, block.to);
+  row_starts(dim, part.shape, block.shape, part.in_first, block.to);
   const simd::Rows rows{block.from.data(), block.to.data(), block.to.size(),
                         static_cast<std::size_t>(part.shape[dim - 1])};
   if (simd::kernels<simd::CellKernels>().copy_values(values, block.heights.data(), rows, sign_))

@@ -32,6 +32,7 @@ class Filtration {
  public:
   /// One tile's heights, with a margin of one node on each side. NaN marks what lies outside.
   struct Block {
+    Index shape{};
     Buffer<double> heights;
     std::vector<std::size_t> from, to;
   };
@@ -44,9 +45,11 @@ class Filtration {
   const std::shared_ptr<const Lattice>& shared_lattice() const { return lattice_; }
   /// The greatest height that enters.
   double ceiling() const;
-  Index block_shape() const;
+  /// The part of a tile that can hold nodes, which is less than all of it at the far sides of an array.
+  /// Its rows are a multiple of 8 long.
+  Index extent(std::size_t tile) const;
 
-  /// Fills the start of `block.heights`.
+  /// Fills the start of `block.heights`, up to `block.shape`.
   void read(std::size_t tile, Block& block) const;
   /// Infinite outside the values. Not for a framed array.
   double height(Cell node) const;

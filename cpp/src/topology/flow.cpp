@@ -1,10 +1,14 @@
 #include "topology/flow.hpp"
 
+#include <numeric>
+#include <utility>
+
 #include "support/parallel.hpp"
 
 namespace rkpd::topology {
 namespace {
 
+constexpr int kShortPath = 128;
 constexpr std::size_t kJunctionsPerCheckpoint = 1 << 14;
 
 bool flows_on(const Gradient& gradient, Cell cell) {
@@ -25,7 +29,27 @@ Cell sweep(const Gradient& gradient, Cell cell, const Visit& visit) {
 
 }  // namespace
 
-Id PathFollower::end_of_long_path(const Gradient& gradient, Cell cell) {
+void PathFollower::ends_of(const Gradient& gradient, std::span<Cell> cells, Id* ends) {
+  const Lattice& lattice = gradient.lattice();
+  moving_.resize(cells.size());
+  std::uint32_t* moving = moving_.data();
+  std::iota(moving_.begin(), moving_.end(), 0);
+  std::size_t count = cells.size();
+  for (int steps = 0; steps < kShortPath && count > 0; steps += 2) {
+    for (const std::uint32_t path : std::span(moving, std::exchange(count, 0))) {
+      const Cell cell = lattice.step(cells[path], gradient.state(cells[path]).partner());
+      const Gradient::State state = gradient.state(cell);
+      cells[path] = lattice.step(cell, state.partner());
+      moving[count] = path;
+      count += state.is_matched();
+    }
+  }
+  for (std::size_t path = 0; path < cells.size(); ++path)
+    ends[path] = gradient.id(cells[path]) | (gradient.state(cells[path]).is_critical() ? 0 : kNoCell);
+  for (const std::uint32_t path : std::span(moving, count)) ends[path] = end_of(gradient, cells[path]);
+}
+
+Id PathFollower::end_of(const Gradient& gradient, Cell cell) {
   const Lattice& lattice = gradient.lattice();
   exits_.clear();
   Id end = kNoCell;

@@ -13,21 +13,12 @@ namespace rkpd::topology {
 class PathFollower {
  public:
   /// The critical cell at the end of the path, or `kNoCell` if the path leaves the complex.
-  Id end_of(const Gradient& gradient, Cell cell) {
-    const Lattice& lattice = gradient.lattice();
-    for (int steps = 0; steps < kShortPath; ++steps) {
-      const Gradient::State state = gradient.state(cell);
-      if (!state.is_matched()) return state.is_critical() ? gradient.id(cell) : kNoCell;
-      cell = lattice.step(cell, state.partner());
-    }
-    return end_of_long_path(gradient, cell);
-  }
+  Id end_of(const Gradient& gradient, Cell cell);
+  /// The same for many cells, which it overwrites. They advance in turn, so that none waits on a branch.
+  void ends_of(const Gradient& gradient, std::span<Cell> cells, Id* ends);
 
  private:
-  static constexpr int kShortPath = 64;
-
-  Id end_of_long_path(const Gradient& gradient, Cell cell);
-
+  Buffer<std::uint32_t> moving_;
   /// Where long paths leave a tile. Without it, many paths down one slope take quadratic time.
   std::unordered_map<Cell, Id> known_;
   std::vector<Cell> exits_;

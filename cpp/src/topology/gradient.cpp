@@ -15,6 +15,7 @@ using simd::kCellGroup;
 constexpr std::size_t kTaskCells = std::size_t{1} << 18;
 // The most that the later stages hold for a critical cell, measured on white noise.
 constexpr double kBytesPerCriticalCell = 100;
+constexpr Id kMaxCriticalCells = kNoCell / 2;
 constexpr const char* kWayOut = "use a coarser grid or a smaller region";
 
 struct Found {
@@ -32,24 +33,16 @@ class Gradient::TileWorker {
         gradient_(gradient),
         lattice_(filtration.lattice()),
         dim_(lattice_.dim()),
-        strides_(strides_of(filtration.block_shape())),
-        size_(volume(filtration.block_shape())),
-        pitch_((size_ + strides_[0]) / kCellGroup * kCellGroup + 3 * kCellGroup),
-        cells_(pitch_ << dim_, simd::kAbsent),
         positions_(lattice_.tile_nodes()) {
+    reshape(lattice_.tile_shape());
+    pitch_ = (size_ + strides_[0]) / kCellGroup * kCellGroup + 3 * kCellGroup;
+    cells_.assign(pitch_ << dim_, simd::kAbsent);
     block_.heights.assign(pitch_ * dim_, 0);
-    Index margin{};
-    std::fill_n(margin.begin(), dim_, 1);
-    row_starts(dim_, lattice_.tile_shape(), filtration.block_shape(), margin, block_rows_);
-    row_starts(dim_, lattice_.tile_shape(), lattice_.tile_shape(), {}, tile_rows_);
-    for (Axes corner = 0; corner < 1U << dim_; ++corner) {
-      for (unsigned axis = 0; axis < dim_; ++axis)
-        corner_offsets_[corner] += (corner >> axis & 1) * strides_[axis];
-    }
   }
 
   /// Appends the tile's critical cells to `found`. Their ids count from the start of those lists.
   void run(std::size_t tile, PerDimension<Found>& found) {
+    if (const Index extent = filtration_.extent(tile); extent != extent_) reshape(extent);
     filtration_.read(tile, block_);
     kernels_.vertices(block_.heights.data(), filtration_.ceiling(), cells(0), size_);
     extrude(0, dim_, block_.heights.data());
@@ -60,14 +53,30 @@ class Gradient::TileWorker {
  private:
   std::uint8_t* cells(Axes axes) { return &cells_[axes * pitch_]; }
 
+  void reshape(const Index& extent) {
+    extent_ = block_.shape = extent;
+    Index margin{};
+    for (unsigned axis = 0; axis < dim_; ++axis) {
+      margin[axis] = 1;
+      block_.shape[axis] += 2;
+    }
+    strides_ = strides_of(block_.shape);
+    size_ = volume(block_.shape);
+    row_starts(dim_, extent, block_.shape, margin, block_rows_);
+    row_starts(dim_, extent, lattice_.tile_shape(), {}, tile_rows_);
+    row_starts(dim_, lattice_.tile_shape(), block_.shape, margin, block_row_of_);
+    for (Axes corner = 1; corner < 1U << dim_; ++corner)
+      corner_offsets_[corner] = corner_offsets_[corner & (corner - 1)] + strides_[std::countr_zero(corner)];
+  }
+
   // Builds the cells that span `axes` and some axes below `limit`. Slower axes come later and ties go to the
   // far side, so among equal vertices the last in C order owns a cell.
-  void extrude(Axes axes, unsigned limit, double* heights) {
+  void extrude(Axes axes, unsigned limit, double* values) {
     for (unsigned axis = 0; axis < limit; ++axis) {
       const Axes larger = axes | 1U << axis;
-      double* larger_heights = axis > 0 ? heights + pitch_ : nullptr;
-      kernels_.extrude(heights, cells(axes), strides_[axis], axis, larger_heights, cells(larger), size_);
-      extrude(larger, axis, larger_heights);
+      double* larger_values = axis > 0 ? values + pitch_ : nullptr;
+      kernels_.extrude(values, cells(axes), strides_[axis], axis, larger_values, cells(larger), size_);
+      extrude(larger, axis, larger_values);
     }
   }
 
@@ -89,8 +98,10 @@ class Gradient::TileWorker {
     const std::size_t width = lattice_.tile_shape()[dim_ - 1];
     const int width_bits = std::countr_zero(width);
     std::uint8_t* states = &gradient_.states_[first];
+    if (extent_ != lattice_.tile_shape()) std::fill_n(states, lattice_.tile_nodes(), simd::kAbsent);
     kernels_.copy_cells(cells(axes), states,
-                        {block_rows_.data(), tile_rows_.data(), tile_rows_.size(), width});
+                        {block_rows_.data(), tile_rows_.data(), tile_rows_.size(),
+                         static_cast<std::size_t>(extent_[dim_ - 1])});
 
     const std::size_t count = kernels_.unmatched(states, lattice_.tile_nodes(), positions_.data());
     const std::size_t start = found.size();
@@ -98,9 +109,9 @@ class Gradient::TileWorker {
     Found* out = found.data() + start;
     Id* first_ids = &gradient_.first_ids_[first / kCellGroup];
     std::fill_n(first_ids, lattice_.tile_nodes() / kCellGroup, 0);
-    const double* heights = block_.heights.data();
+    const double* values = block_.heights.data();
     const std::uint32_t* positions = positions_.data();
-    const std::size_t* rows = block_rows_.data();
+    const std::size_t* rows = block_row_of_.data();
     for (std::size_t i = 0, rank = 0, previous = kNoCell; i < count; ++i) {
       const std::size_t position = positions[i], group = position / kCellGroup;
       const Axes corner = states[position] >> simd::kCornerShift;
@@ -109,7 +120,7 @@ class Gradient::TileWorker {
       states[position] = State::critical(rank);
       first_ids[group] = start + i - rank;
       const std::size_t in_block = rows[position >> width_bits] + (position & (width - 1));
-      out[i] = {{first + position, corner}, heights[in_block + corner_offsets_[corner]]};
+      out[i] = {{first + position, corner}, values[in_block + corner_offsets_[corner]]};
     }
   }
 
@@ -118,12 +129,13 @@ class Gradient::TileWorker {
   Gradient& gradient_;
   const Lattice& lattice_;
   unsigned dim_;
-  Index strides_;
-  std::size_t size_, pitch_;
+  Index extent_{}, strides_{};
+  std::size_t size_ = 0, pitch_ = 0;
   Filtration::Block block_;
   Buffer<std::uint8_t> cells_;
   Buffer<std::uint32_t> positions_;
-  std::vector<std::size_t> block_rows_, tile_rows_;
+  std::vector<std::size_t> block_rows_, tile_rows_;  // Of the extent.
+  std::vector<std::size_t> block_row_of_;            // For each row of a whole tile.
   std::array<std::size_t, 1U << kMaxGridDim> corner_offsets_{};
 };
 
@@ -133,6 +145,7 @@ Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_la
   states_.resize(tiles * tile_cells);
   first_ids_.resize(states_.size() / kCellGroup);
   std::fill_n(states_.begin(), tile_cells, simd::kAbsent);
+  std::fill_n(first_ids_.begin(), tile_cells / kCellGroup, 0);
 
   struct Scratch {
     std::optional<TileWorker> worker;
@@ -154,8 +167,8 @@ Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_la
       starts[part + 1][k] = starts[part][k] + parts[part][k].size();
   }
   const double total = std::accumulate(starts.back().begin(), starts.back().end(), 0.0);
-  require(total < kNoCell / 2, "the values have ", total, " critical cells, past the limit of ", kNoCell / 2,
-          "; ", kWayOut);
+  require(total < kMaxCriticalCells, "the values have ", total, " critical cells, past the limit of ",
+          kMaxCriticalCells, "; ", kWayOut);
   require_memory(kBytesPerCriticalCell * total, "persistence on this grid", kWayOut);
   for (std::size_t k = 0; k <= kMaxGridDim; ++k) {
     cells[k].resize(starts.back()[k]);

@@ -39,7 +39,7 @@ class Gradient {
     explicit State(std::uint8_t byte) : byte_(byte) {}
     bool is_critical() const { return (byte_ & simd::kStateMask) >= kCritical; }
     bool is_matched() const { return partner() < 2 * kMaxGridDim; }
-    Direction partner() const { return (byte_ & simd::kStateMask) - Direction{simd::kMatched}; }
+    Direction partner() const { return (byte_ - Direction{simd::kMatched}) % kDirections; }
     /// A critical cell's number within its group of `kCellGroup` cells, which takes the byte's other bits.
     unsigned rank() const { return (byte_ & 3U) << 4 | byte_ >> 4; }
     static std::uint8_t critical(unsigned rank) { return kCritical | rank >> 4 | rank << 4; }
@@ -50,6 +50,7 @@ class Gradient {
   };
 
   State state(Cell cell) const { return State(states_[cell]); }
+  /// Meaningless unless the cell is critical.
   Id id(Cell critical) const { return first_ids_[critical / simd::kCellGroup] + state(critical).rank(); }
 
   /// The order of the critical k-cells in the filtration.

@@ -18,6 +18,8 @@ using Cell = std::uint64_t;
 using Axes = unsigned;
 /// Twice an axis, plus 1 for the way up.
 using Direction = unsigned;
+/// Those from 2 * kMaxGridDim up to this lead nowhere: a step stays in place.
+inline constexpr Direction kDirections = 16;
 
 /// The cells of a cubical complex, as tiles whose sides are powers of two, and the moves between them.
 /// Tile 0 is empty, and stands for all that the others leave out.
@@ -53,9 +55,11 @@ class Lattice {
       return cell + move.offset;
     return Cell{neighbours_[tile(cell)][direction]} << cell_bits_ | ((cell & (tile_cells() - 1)) ^ move.mask);
   }
+  /// The facet or cofacet along an axis that has the same first vertex.
+  Cell turn(Cell cell, unsigned axis) const { return cell ^ Cell{1} << (node_bits_ + axis); }
   /// The cell half a step further on: a facet if the cell spans that axis, else a cofacet.
   Cell incident(Cell cell, Direction direction) const {
-    const Cell turned = cell ^ Cell{1} << (node_bits_ + direction / 2);
+    const Cell turned = turn(cell, direction / 2);
     return spans(cell, direction / 2) == (direction % 2 == 1) ? step(turned, direction) : turned;
   }
   /// The cell's vertex that is at the far end of the axes in `corner`.
@@ -69,10 +73,10 @@ class Lattice {
   std::vector<Cell> nodes_near(std::span<const Cell> cells, int radius) const;
 
  private:
-  struct Move {
-    Cell mask;    ///< The bits of the axis.
-    Cell last;    ///< Their value at the edge of the tile.
-    Cell offset;  ///< Modulo 2^64.
+  struct alignas(32) Move {
+    Cell mask = 0;    ///< The bits of the axis.
+    Cell last = 1;    ///< Their value at the edge of the tile.
+    Cell offset = 0;  ///< Modulo 2^64.
   };
 
   std::size_t dim_;
@@ -80,7 +84,7 @@ class Lattice {
   unsigned node_bits_ = 0;
   unsigned cell_bits_;
   std::array<unsigned, kMaxGridDim> shifts_{};
-  std::array<Move, 2 * kMaxGridDim> moves_{};
+  std::array<Move, kDirections> moves_{};
   std::vector<Index> positions_;
   std::vector<std::array<std::uint32_t, 2 * kMaxGridDim>> neighbours_;
 };

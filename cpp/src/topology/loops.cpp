@@ -24,7 +24,7 @@ using Passable = std::function<bool(Cell, Direction)>;
 // Finds cheapest loops through a birth edge, by Dijkstra's search from both of its ends.
 class LoopSearch {
  public:
-  LoopSearch(const Terrain& terrain, Diagram::Origin origin)
+  LoopSearch(const Terrain& terrain, Origin origin)
       : terrain_(terrain), lattice_(terrain.gradient.lattice()), origin_(origin) {
     const CriticalCell birth = terrain.gradient.cells[1][origin.birth];
     edge_ = birth.cell;
@@ -132,7 +132,7 @@ class LoopSearch {
 
   const Terrain& terrain_;
   const Lattice& lattice_;
-  Diagram::Origin origin_;
+  Origin origin_;
   Cell edge_;
   std::array<Cell, 2> ends_;  // The saddle first.
   double birth_;
@@ -143,8 +143,7 @@ class LoopSearch {
 
 // The cheapest loop may go round a neighbouring hole. The search then keeps near the algebraic cycle, which
 // is right but ragged, and failing that, on it.
-std::vector<Cell> ridge_loop(const Terrain& terrain, Representatives& representatives,
-                             Diagram::Origin origin) {
+std::vector<Cell> ridge_loop(const Terrain& terrain, Representatives& representatives, Origin origin) {
   const Lattice& lattice = terrain.gradient.lattice();
   const LoopSearch search(terrain, origin);
   std::vector<Cell> loop =

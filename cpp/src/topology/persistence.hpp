@@ -6,22 +6,17 @@
 
 #include "rkpd/diagram.hpp"
 #include "support/field.hpp"
+#include "topology/bars.hpp"
 #include "topology/gradient.hpp"
 
 namespace rkpd {
 namespace topology {
 
-/// The bars of one dimension in no order, and the critical cells of each.
-struct Bars {
-  std::vector<Pair> pairs;
-  std::vector<Diagram::Origin> origins;
-};
-
 /// How heights become the values of a diagram.
 struct Reading {
   double sign = 1;
   double end = std::numeric_limits<double>::infinity();  ///< The height at which surviving classes die.
-  double shortest = 0;                                   ///< Shorter bars are dropped.
+  double shortest = 0;                                   ///< Shorter bars get length zero.
 };
 
 /// The sublevel bars of a filtration, and the critical cells that their origins refer to.
@@ -29,12 +24,10 @@ struct Persistence {
   Persistence(const Filtration& filtration, std::size_t max_dim, const Reading& reading);
   Persistence(const Field& field, std::size_t max_dim);
 
-  std::vector<Bars> bars;  ///< Dimensions 0 to `max_dim`.
+  std::vector<Bars> bars;  ///< Dimensions 0 to `max_dim`, each in no order.
   std::shared_ptr<const Lattice> lattice;
   PerDimension<CriticalCell> cells;
 };
-
-Diagram make_diagram(std::vector<Bars> bars, bool superlevel, std::shared_ptr<const DiagramSource> source);
 
 /// The highest dimension to compute: `max_dim` if given, else the highest that `dim` axes can have.
 std::size_t checked_max_dim(std::optional<int> max_dim, std::size_t dim);

@@ -73,7 +73,7 @@ std::vector<Id> Representatives::closed_chain(std::size_t k, Id cell) {
   return cells;
 }
 
-std::vector<Cell> Representatives::cycle(std::size_t k, Diagram::Origin origin) {
+std::vector<Cell> Representatives::cycle(std::size_t k, Origin origin) {
   std::vector<Cell> cells;
   for (const Id critical :
        origin.death == kNoCell ? closed_chain(k, origin.birth) : reduced(k + 1, origin.death).boundary) {
@@ -92,7 +92,7 @@ std::vector<Cell> Representatives::cycle(std::size_t k, Diagram::Origin origin) 
   return odd;
 }
 
-bool Representatives::represents(std::size_t k, Diagram::Origin origin, std::span<const Cell> cycle) {
+bool Representatives::represents(std::size_t k, Origin origin, std::span<const Cell> cycle) {
   Chain chain(gradient_, k, flow_.project(gradient_, cycle));
   if (chain.empty() || chain.youngest() != origin.birth) return false;
   while (origin.death != kNoCell && !chain.empty()) {

@@ -17,9 +17,9 @@ class Representatives {
   explicit Representatives(const Terrain& terrain) : gradient_(terrain.gradient), killers_(terrain.killers) {}
 
   /// The k-cells of a cycle that is born and dies with the bar, in ascending order.
-  std::vector<Cell> cycle(std::size_t k, Diagram::Origin origin);
+  std::vector<Cell> cycle(std::size_t k, Origin origin);
   /// Whether a cycle of k-cells is born and dies with the bar.
-  bool represents(std::size_t k, Diagram::Origin origin, std::span<const Cell> cycle);
+  bool represents(std::size_t k, Origin origin, std::span<const Cell> cycle);
 
  private:
   class Chain;

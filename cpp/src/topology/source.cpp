@@ -22,14 +22,13 @@ LatticeSource::LatticeSource(Persistence& persistence)
 
 LatticeSource::~LatticeSource() = default;
 
-Cell LatticeSource::node(std::size_t k, Diagram::Origin origin, End end) const {
+Cell LatticeSource::node(std::size_t k, Origin origin, End end) const {
   const bool dies = end == End::death && origin.death != kNoCell;
   const CriticalCell critical = dies ? cells_[k + 1][origin.death] : cells_[k][origin.birth];
   return lattice().vertex(critical.cell, critical.corner);
 }
 
-std::vector<double> LatticeSource::locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                             End end) const {
+std::vector<double> LatticeSource::locations(std::size_t k, std::span<const Origin> origins, End end) const {
   std::vector<double> rows = large_vector<double>(origins.size() * dim());
   parallel_for(origins.size(), kCheapGrain / 16, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) place(node(k, origins[i], end), &rows[i * dim()]);
@@ -47,7 +46,7 @@ const Terrain& LatticeSource::terrain() const {
   return *terrain_;
 }
 
-std::vector<Cell> LatticeSource::cycle(std::size_t k, Diagram::Origin origin) const {
+std::vector<Cell> LatticeSource::cycle(std::size_t k, Origin origin) const {
   if (k == 0) return {node(0, origin, End::birth)};
   const std::lock_guard lock(mutex_);
   if (!representatives_) representatives_ = std::make_unique<Representatives>(terrain());

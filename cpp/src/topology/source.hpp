@@ -20,8 +20,7 @@ class DiagramSource {
   /// The coordinates in a location.
   virtual std::size_t dim() const = 0;
   /// One row for each origin of a bar of dimension k.
-  virtual std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                        End end) const = 0;
+  virtual std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const = 0;
 };
 
 namespace topology {
@@ -48,9 +47,8 @@ class LatticeSource : public DiagramSource {
   ~LatticeSource() override;
 
   /// The node at which a cell enters. A bar that no cell kills is given its birth node for both ends.
-  Cell node(std::size_t k, Diagram::Origin origin, End end) const;
-  std::vector<double> locations(std::size_t k, std::span<const Diagram::Origin> origins,
-                                End end) const override;
+  Cell node(std::size_t k, Origin origin, End end) const;
+  std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const override;
 
   const Lattice& lattice() const { return *lattice_; }
   /// Writes a node's `dim()` coordinates.
@@ -58,7 +56,7 @@ class LatticeSource : public DiagramSource {
 
   const Terrain& terrain() const;
   /// The k-cells of a cycle that is born and dies with the bar. A loop's edges come in order.
-  std::vector<Cell> cycle(std::size_t k, Diagram::Origin origin) const;
+  std::vector<Cell> cycle(std::size_t k, Origin origin) const;
 
  protected:
   /// Guards whatever is computed on demand.

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "rkpd/diagram.hpp"
+#include "support/memory.hpp"
+
+namespace rkpd {
+
+class DiagramSource;
+
+/// A bar's two critical cells, as its source numbers them.
+struct Origin {
+  std::uint32_t birth;
+  std::uint32_t death;
+};
+
+/// The bars of one dimension.
+struct Bars {
+  Buffer<Pair> pairs;
+  Buffer<Origin> origins;  ///< One for each pair, in a diagram that has a source.
+};
+
+struct Diagram::Contents {
+  std::vector<Bars> bars;
+  bool superlevel = false;
+  std::shared_ptr<const DiagramSource> source{};
+  bool is_selection = false;
+};
+
+/// Checks and sorts the bars, and drops those of length zero.
+Diagram make_diagram(Diagram::Contents contents);
+
+}  // namespace rkpd
