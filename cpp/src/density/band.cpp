@@ -110,7 +110,8 @@ void NodeArray::reshape(std::size_t new_dim, const Index& new_first, const Index
   stride[dim - 1] = 1;
   for (std::size_t axis = dim - 1; axis-- > 0;)
     stride[axis] = axis + 2 == dim ? pitch() : stride[axis + 1] * shape[axis + 1];
-  const std::size_t needed = size() + kCacheLine / sizeof(double);
+  // One line for alignment, and one that spreading may run into.
+  const std::size_t needed = size() + 2 * kCacheLine / sizeof(double);
   if (storage.size() >= needed) return;
   storage = Buffer<double>();
   require_memory(8.0 * needed, "the grid", "use a larger step or a smaller region");

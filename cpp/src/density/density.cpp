@@ -57,9 +57,8 @@ std::vector<double> Density::inlyingness(Points query, const Execution& executio
   density.sums(query, 1, values);
   const double norm = density.squared_norm();
   std::visit(
-      [&]<class Phi>(const Phi& phi) {
-        // As in the fit, a point of mean excess has weight 1 unless the loss is Hampel's.
-        const double scale = std::is_same_v<Phi, HampelKnots> ? 1 : 1 / weight(phi, -norm);
+      [&](const auto& phi) {
+        const double scale = weight_scale(phi, norm);
         for (double& value : values) value = std::min(1.0, scale * weight(phi, excess_at(value, norm)));
       },
       weight_function(loss()));

@@ -72,7 +72,7 @@ class Painter {
   }
 
   Planner::Costs costs(const Box& box) const {
-    constexpr double kPerStampAxis = 30, kPerStampNode = 0.2, kPerResampledNode = 2;
+    constexpr double kPerStampAxis = 30, kPerStampNode = 0.2, kPerResampledNode = 1.5;
     const Box region = box.widened(reach_).within(extent_);
     Index first{}, shape{};
     if (!nodes_in(region, first, shape)) return {0, 0, std::numeric_limits<double>::infinity()};
@@ -89,8 +89,8 @@ class Painter {
   void paint_patch(const Patch& patch, Lattice& lattice) const {
     const Box region = patch.box.widened(reach_).within(extent_);
     Index first{}, shape{};
-    nodes_in(region, first, shape);
-    lattice.compute(term_, reach_, tree_, patch.sources, patch.box, region);
+    if (!nodes_in(region, first, shape)) return;
+    lattice.spread(term_, reach_, tree_, patch.sources, patch.box);
     const NodeView values = lattice.resample(canvas_.frame, first, shape);
     const auto tiles_before = [&](std::int64_t node) {
       return std::partition_point(canvas_.tiles.begin(), canvas_.tiles.end(),

@@ -10,26 +10,27 @@ struct Weighted {
   double mass;
 };
 
-// The value at which the running mass passes `rank`. It leaves the items partly sorted, so later calls are
-// quick.
-double select(std::span<Weighted> items, double rank) {
-  while (items.size() > 1) {
-    checkpoint();
-    const std::size_t half = items.size() / 2;
-    std::nth_element(items.begin(), items.begin() + half, items.end(),
-                     [](Weighted a, Weighted b) { return a.value < b.value; });
-    double below = 0;
-    for (const Weighted& item : items.first(half)) below += item.mass;
-    items = rank < below ? items.first(half) : items.subspan(half);
-    if (rank >= below) rank -= below;
-  }
-  return items[0].value;
+// Replaces each of the rising ranks by the value at which the running mass passes it.
+void select(std::span<Weighted> items, std::span<double> ranks) {
+  if (ranks.empty()) return;
+  if (items.size() == 1) return std::fill(ranks.begin(), ranks.end(), items[0].value);
+  if (items.size() > kCheapGrain) checkpoint();
+  const std::size_t half = items.size() / 2;
+  std::nth_element(items.begin(), items.begin() + half, items.end(),
+                   [](Weighted a, Weighted b) { return a.value < b.value; });
+  double below = 0;
+  for (const Weighted& item : items.first(half)) below += item.mass;
+  const std::size_t early = std::lower_bound(ranks.begin(), ranks.end(), below) - ranks.begin();
+  for (double& rank : ranks.subspan(early)) rank -= below;
+  select(items.first(half), ranks.first(early));
+  select(items.subspan(half), ranks.subspan(early));
 }
 
 // Interpolates between residuals. The lightest
 // point counts as one row, so equal weights give NumPy's quantiles and whole weights act as repeated rows.
 std::array<double, 3> excess_quantiles(const Kirwls& fit, const std::array<double, 3>& quantiles) {
-  std::vector<Weighted> items;
+  Buffer<Weighted> items;
+  items.reserve(fit.counts().size());
   double lightest = std::numeric_limits<double>::infinity(), total = 0;
   for (std::size_t i = 0; i < fit.counts().size(); ++i) {
     if (fit.mass(i) == 0) continue;
@@ -38,14 +39,24 @@ std::array<double, 3> excess_quantiles(const Kirwls& fit, const std::array<doubl
     total += fit.mass(i);
   }
   lightest = std::max(lightest, total * 1e-12);
+  const double last_row = total / lightest - 1;
+  std::vector<double> rows;
+  for (const double quantile : quantiles)
+    rows.insert(rows.end(), {std::floor(quantile * last_row), std::floor(quantile * last_row) + 1});
+  std::sort(rows.begin(), rows.end());
+  std::vector<double> values(rows.size());
+  std::transform(rows.begin(), rows.end(), values.begin(),
+                 [&](double row) { return (row + 0.5) * lightest; });
+  select(items, values);
+
+  const auto above_one = [&](double row) {
+    const double excess = values[std::find(rows.begin(), rows.end(), row) - rows.begin()];
+    return excess / (1 + residual(excess));
+  };
   std::array<double, 3> excesses{};
   for (std::size_t k = 0; k < 3; ++k) {
-    const double rank = quantiles[k] * (total / lightest - 1), whole = std::floor(rank);
-    const auto above_one = [&](double row) {
-      const double excess = select(items, (row + 0.5) * lightest);
-      return excess / (1 + residual(excess));
-    };
-    const double offset = std::lerp(above_one(whole), above_one(whole + 1), rank - whole);
+    const double row = quantiles[k] * last_row, whole = std::floor(row);
+    const double offset = std::lerp(above_one(whole), above_one(whole + 1), row - whole);
     excesses[k] = offset * (2 + offset);
   }
   return excesses;

@@ -95,18 +95,21 @@ double KernelSums::cost(Sources sources) const {
   return total;
 }
 
-void KernelSums::add(Sources sources, std::span<double> sums) const {
-  if (sources.size() == 0) return;
+double KernelSums::add(Sources sources, std::span<double> sums) const {
+  if (sources.size() == 0) return 0;
+  double total = 0;
   Lattice& lattice = lattices_.local();
   for (const Term& term : terms_) {
     const Plan chosen = plan(term, sources);
     for (const Patch& patch : chosen.patches) {
-      lattice.compute({term.kernel, term.weight}, term.reach, sources_, patch.sources, patch.box,
-                      region(term, patch.box));
-      lattice.interpolate(targets_, sums);
+      if (region(term, patch.box).empty()) continue;
+      lattice.spread({term.kernel, term.weight}, term.reach, sources_, patch.sources, patch.box);
+      lattice.interpolate(region(term, patch.box), targets_, sums);
     }
     add_direct_sums(term.kernel, term.weight, term.reach, sources_, chosen, targets_, sums);
+    total += chosen.cost;
   }
+  return total;
 }
 
 Buffer<double> KernelSums::operator()(std::span<const double> weights) const {
@@ -118,9 +121,7 @@ Buffer<double> KernelSums::operator()(std::span<const double> weights) const {
 }
 
 Buffer<double> to_tree_order(const KdTree& tree, std::span<const double> values) {
-  Buffer<double> ordered(values.size());
-  for_each_index(values.size(), [&](std::size_t i) { ordered[i] = values[tree.rows()[i]]; });
-  return ordered;
+  return gather(values, tree.rows().first(values.size()));
 }
 
 void to_input_order(const KdTree& tree, std::span<const double> values, std::span<double> out) {

@@ -26,8 +26,8 @@ class KernelSums {
   /// Empty weights are all 1.
   Buffer<double> operator()(std::span<const double> weights) const;
 
-  /// Adds the terms of some sources to `sums`, at a cost that falls with their number.
-  void add(Sources sources, std::span<double> sums) const;
+  /// Adds the terms of some sources to `sums`, and returns the cost, which falls with their number.
+  double add(Sources sources, std::span<double> sums) const;
   /// What `add` would take, in nanoseconds.
   double cost(Sources sources) const;
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "density/kernel_sums.hpp"
 #include "density/weight_function.hpp"
@@ -17,11 +18,13 @@ struct Stopping {
 /// density is f = sum_j m_j u_j K(., x_j) / total, for sample weights m and the loss's weights u.
 class Kirwls {
  public:
-  /// The loss for the next step, which may follow the present state.
+  /// The loss for the next step, which may follow the present total and norm.
   using Rule = std::function<WeightFunction(const Kirwls&)>;
 
   /// Starts from the plain KDE. An empty `mass` is all 1. It keeps references to both arguments.
   Kirwls(const KernelSums& sums, std::span<const double> mass);
+  /// Starts from these weights u.
+  Kirwls(const KernelSums& sums, std::span<const double> mass, std::span<const double> start);
 
   /// Moves to other weights u.
   void restart(std::span<const double> weights);
@@ -43,13 +46,17 @@ class Kirwls {
   bool converged() const { return converged_; }
 
  private:
-  struct Proposal {
-    double largest_move = 0;
-    bool any_weight = false;
-  };
+  /// The state of `whole` at some of its positions, with every other weight held.
+  Kirwls(const Kirwls& whole, const KernelSums& sums, std::span<const double> mass,
+         std::span<const Row> positions);
 
   template <class Phi>
-  Proposal propose(const Phi& phi);
+  double propose(const Phi& phi);
+  double propose(const Rule& rule);
+  bool any_weight() const;
+  bool settled(double largest_move, const Stopping& stopping);
+  void step(double largest_move);
+  bool step_near_ramp(const Rule& rule, const Stopping& stopping);
   Sources moves_above(double threshold);
   void apply(Sources moves);
   double dot_counts(Sources sources) const;
@@ -59,11 +66,13 @@ class Kirwls {
   Buffer<double> applied_;  // The weights u that the counts reflect.
   Buffer<double> wanted_;
   Buffer<double> counts_;
+  std::vector<double> block_moves_;  // The largest |wanted - applied| in each block of a SourceList.
   SourceList moves_;
   double total_ = 0;
   double product_ = 0;  // sum_i m_i u_i counts_i
   double total_mass_ = 0;
   double full_cost_ = 0;
+  double last_cost_ = 0;
   int n_iter_ = 0;
   bool converged_ = true;
 };

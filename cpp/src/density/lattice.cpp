@@ -20,21 +20,6 @@ double interpolation_cost(const Window& window, std::size_t dim) {
   return 3.0 * dim + 0.08 * window_nodes(window, dim);
 }
 
-Box bounds(const KdTree& tree, Sources sources) {
-  Box box{tree.dim()};
-  for (std::size_t axis = 0; axis < box.dim; ++axis) {
-    const double* coordinates = tree.axis(axis);
-    double low = coordinates[sources.positions[0]], high = low;
-    for (const Row position : sources.positions) {
-      low = std::min(low, coordinates[position]);
-      high = std::max(high, coordinates[position]);
-    }
-    box.low[axis] = low;
-    box.high[axis] = high;
-  }
-  return box;
-}
-
 // Cuts a run of sources at the tree's own splits, which leaves the parts with disjoint boxes.
 void cut(const KdTree& tree, KdTree::NodeId id, Sources sources, std::size_t limit,
          std::vector<Sources>& parts) {
@@ -80,7 +65,7 @@ void Lattice::spread_into(NodeArray& array, const KdTree& tree, Sources sources,
   Index first{}, shape{};
   cover(box, first, shape);
   array.reshape(box.dim, first, shape);
-  fill_zeros({array.data(), array.size()});
+  fill_zeros({array.data(), array.size() + simd::kProductColumns});
   const auto grain = static_cast<std::size_t>(100 * kTaskCost / spread_cost(*window_, box.dim));
   for (std::size_t begin = 0; begin < sources.size(); begin += grain) {
     checkpoint();
@@ -92,7 +77,13 @@ void Lattice::spread_into(NodeArray& array, const KdTree& tree, Sources sources,
 
 // Threads spread pieces onto lattices of their own. The pieces do not depend on the number of threads, and
 // are added in order, so neither does the result.
-void Lattice::spread(const KdTree& tree, Sources sources, const Box& box) {
+void Lattice::spread(const GaussianTerm& term, double reach, const KdTree& tree, Sources sources,
+                     const Box& box) {
+  window_ = &gaussian_window(term.kernel.precise());
+  inverse_step_ = 1 / (window_->step * term.kernel.bandwidth);
+  origin_ = box.widened(reach).low;
+  weight_ = term.weight;
+
   const auto worthwhile = static_cast<std::size_t>(2 * kTaskCost / spread_cost(*window_, box.dim));
   const std::size_t limit = std::max({worthwhile, std::size_t{1024}, sources.size() / kMaxPieces * 2});
   if (sources.size() <= limit) return spread_into(values_, tree, sources, box);
@@ -114,18 +105,11 @@ void Lattice::spread(const KdTree& tree, Sources sources, const Box& box) {
                });
 }
 
-void Lattice::compute(const GaussianTerm& term, double reach, const KdTree& tree, Sources sources,
-                      const Box& box, const Box& region) {
-  window_ = &gaussian_window(term.kernel.precise());
-  inverse_step_ = 1 / (window_->step * term.kernel.bandwidth);
-  origin_ = box.widened(reach).low;
-  region_ = region;
-  spread(tree, sources, box);
-
+void Lattice::convolve(const Box& region) {
   Index first{}, shape{};
   cover(region, first, shape);
-  for (std::size_t axis = 0; axis < box.dim; ++axis) {
-    const auto row = [&, scale = axis == 0 ? term.weight : 1.0](std::int64_t node, double* coefficients) {
+  for (std::size_t axis = 0; axis < region.dim; ++axis) {
+    const auto row = [&, scale = axis == 0 ? weight_ : 1.0](std::int64_t node, double* coefficients) {
       for (const double tap : window_->taps) *coefficients++ = scale * tap;
       return node - window_->radius;
     };
@@ -133,12 +117,13 @@ void Lattice::compute(const GaussianTerm& term, double reach, const KdTree& tree
   }
 }
 
-void Lattice::interpolate(const KdTree& targets, std::span<double> sums) {
-  const auto grain = static_cast<Row>(kTaskCost / 4 / interpolation_cost(*window_, region_.dim)) + 1;
+void Lattice::interpolate(const Box& region, const KdTree& targets, std::span<double> sums) {
+  convolve(region);
+  const auto grain = static_cast<Row>(kTaskCost / 4 / interpolation_cost(*window_, region.dim)) + 1;
   std::vector<std::pair<Row, Row>> runs;
   std::vector<std::size_t> task_starts;
   Row room = 0;
-  for_nodes_in(targets, region_, 0, [&](const KdTree::Node& node, const Box&) {
+  for_nodes_in(targets, region, 0, [&](const KdTree::Node& node, const Box&) {
     for (Row begin = node.begin; begin < node.end; begin = runs.back().second) {
       if (room == 0) task_starts.push_back(runs.size());
       if (room == 0) room = grain;
@@ -157,20 +142,29 @@ void Lattice::interpolate(const KdTree& targets, std::span<double> sums) {
 }
 
 NodeView Lattice::resample(const Frame& frame, const Index& first, const Index& shape) {
-  const std::size_t dim = region_.dim;
+  const std::size_t dim = values_.dim;
   // The axes that shrink go first, so that no array on the way is larger than both ends.
   std::vector<std::size_t> axes(dim);
   std::iota(axes.begin(), axes.end(), 0);
   std::stable_sort(axes.begin(), axes.end(), [&](std::size_t a, std::size_t b) {
     return (shape[a] > values_.shape[a]) < (shape[b] > values_.shape[b]);
   });
+  const int length = window_->width + 2 * window_->radius;
   for (const std::size_t axis : axes) {
     const auto row = [&](std::int64_t node, double* coefficients) {
       const double at = place(axis, frame.origin[axis]) + node * frame.step[axis] * inverse_step_;
-      window_->weights(at - std::floor(at), coefficients);
-      return static_cast<std::int64_t>(std::floor(at));
+      // The convolution and the interpolation in one band, which halves the passes over memory.
+      double weights[simd::kWide];
+      window_->weights(at - std::floor(at), weights);
+      std::fill_n(coefficients, length, 0.0);
+      for (int i = 0; i < window_->width; ++i) {
+        const double scale = weights[i] * (axis == 0 ? weight_ : 1);
+        for (std::size_t tap = 0; tap < window_->taps.size(); ++tap)
+          coefficients[i + tap] += scale * window_->taps[tap];
+      }
+      return static_cast<std::int64_t>(std::floor(at)) - window_->radius;
     };
-    apply_band({first[axis], shape[axis], window_->width, row}, axis, values_, spare_);
+    apply_band({first[axis], shape[axis], length, row}, axis, values_, spare_);
   }
   return NodeView::of(values_);
 }

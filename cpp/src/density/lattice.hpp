@@ -22,14 +22,13 @@ struct Frame {
 /// keeps its memory from one sum to the next.
 class Lattice {
  public:
-  /// Sums the sources, which lie in `box`, for reading in `region`, which lies within `reach` of that box.
-  void compute(const GaussianTerm& term, double reach, const KdTree& tree, Sources sources, const Box& box,
-               const Box& region);
+  /// Starts a sum of the sources, which lie in `box`. It can then be read once, within `reach` of that box.
+  void spread(const GaussianTerm& term, double reach, const KdTree& tree, Sources sources, const Box& box);
 
-  /// Adds the sum to the targets in the region.
-  void interpolate(const KdTree& targets, std::span<double> sums);
+  /// Adds the sum to the targets in a region.
+  void interpolate(const Box& region, const KdTree& targets, std::span<double> sums);
 
-  /// The sum at a box of a frame's nodes in the region. It takes the place of the lattice.
+  /// The sum at a box of a frame's nodes.
   NodeView resample(const Frame& frame, const Index& first, const Index& shape);
 
  private:
@@ -39,12 +38,12 @@ class Lattice {
   void cover(const Box& box, Index& first, Index& shape) const;
   simd::LatticeView view(NodeArray& array) const;
   void spread_into(NodeArray& array, const KdTree& tree, Sources sources, const Box& box) const;
-  void spread(const KdTree& tree, Sources sources, const Box& box);
+  void convolve(const Box& region);
 
   const Window* window_ = nullptr;
   Location origin_{};
   double inverse_step_ = 0;
-  Box region_{0};
+  double weight_ = 0;
   NodeArray values_;
   NodeArray spare_;
   std::vector<NodeArray> pieces_;

@@ -25,6 +25,12 @@ void Planner::divide(KdTree::NodeId id, double resolution) {
 Plan Planner::plan(Sources sources) const {
   Plan plan;
   plan_region(0, sources, plan);
+  for (Patch& patch : plan.patches) {
+    // Where points are left out, as rejected ones are, the rest may need a much smaller lattice.
+    const bool whole =
+        patch.sources.positions.back() - patch.sources.positions.front() < patch.sources.size();
+    if (!whole && patch.sources.size() < kCheapGrain) patch.box = bounds(tree_, patch.sources);
+  }
   return plan;
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include "density/box.hpp"
 #include "spatial/kd_tree.hpp"
 #include "support/memory.hpp"
 #include "support/parallel.hpp"
@@ -24,20 +25,34 @@ struct Sources {
   }
 };
 
+/// The box around the sources, of which there is at least one.
+Box bounds(const KdTree& tree, Sources sources);
+
 class SourceList {
  public:
+  static constexpr std::size_t kBlock = 64;
+
   /// Takes each position below `size` whose weight(position) is not zero.
   template <class Weight>
   Sources fill(std::size_t size, const Weight& weight) {
+    return fill(size, weight, [](std::size_t) { return true; });
+  }
+
+  /// Looks only in the blocks of positions for which wanted(block) holds.
+  template <class Weight, class Wanted>
+  Sources fill(std::size_t size, const Weight& weight, const Wanted& wanted) {
     positions_.resize(size);
     weights_.resize(size);
     const auto counts = parallel_map(size, kGrain, [&](std::size_t begin, std::size_t end) {
       std::size_t kept = begin;
-      for (std::size_t i = begin; i < end; ++i) {
-        const double value = weight(i);
-        positions_[kept] = static_cast<Row>(i);
-        weights_[kept] = value;
-        kept += value != 0;
+      for (std::size_t block = begin; block < end; block += kBlock) {
+        if (!wanted(block / kBlock)) continue;
+        for (std::size_t i = block; i < std::min(end, block + kBlock); ++i) {
+          const double value = weight(i);
+          positions_[kept] = static_cast<Row>(i);
+          weights_[kept] = value;
+          kept += value != 0;
+        }
       }
       return kept - begin;
     });
@@ -51,7 +66,7 @@ class SourceList {
   }
 
  private:
-  static constexpr std::size_t kGrain = kCheapGrain / 4;
+  static constexpr std::size_t kGrain = kCheapGrain / 2;
   Buffer<Row> positions_;
   Buffer<double> weights_;
 };

@@ -46,20 +46,19 @@ void check_loss(const Loss& loss) {
   std::visit([](const auto& chosen) { check(chosen); }, loss);
 }
 
-HampelKnots::HampelKnots(double a, double b, double c)
-    : a_(std::max(a, kLeastExcess)),
-      b_(std::max(b, a_)),
-      c_(std::max(c, b_)),
-      za_(residual(a_)),
-      zc_(residual(c_)),
-      slope_((zc_ + residual(b_)) / (c_ - b_)) {}
+HampelKnots::HampelKnots(double a, double b, double c) {
+  a = std::max(a, kLeastExcess);
+  b = std::max(b, a);
+  c = std::max(c, b);
+  shape_ = {a, b, c, residual(a), residual(c), (residual(c) + residual(b)) / (c - b)};
+}
 
 HampelKnots::HampelKnots(const std::array<double, 3>& knots)
     : HampelKnots(excess_of(knots[0]), excess_of(knots[1]), excess_of(knots[2])) {}
 
 Hampel HampelKnots::loss() const {
-  const double zb = residual(b_);
-  return {.knots = {{za_, zb, std::max(zc_, std::nextafter(zb, 2 * zb))}}};
+  const double zb = residual(shape_.b);
+  return {.knots = {{shape_.za, zb, std::max(shape_.zc, std::nextafter(zb, 2 * zb))}}};
 }
 
 WeightFunction weight_function(const Loss& loss) {

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "rkpd/loss.hpp"
+#include "simd/hampel.hpp"
 
 namespace rkpd {
 
@@ -14,8 +15,7 @@ namespace rkpd {
 /// The excess at a place where the density, for the unit kernel, has this value.
 inline double excess_at(double value, double squared_norm) { return squared_norm - 2 * value; }
 
-/// Rounding blurs residuals below 1e-8, and the absolute loss divides by them.
-inline double residual(double excess) { return std::sqrt(std::max(1 + excess, 1e-16)); }
+inline double residual(double excess) { return std::sqrt(std::max(1 + excess, simd::kLeastSquaredResidual)); }
 
 /// Hampel's loss with its knots as excesses.
 class HampelKnots {
@@ -25,20 +25,15 @@ class HampelKnots {
 
   Hampel loss() const;
 
-  friend double weight(const HampelKnots& knots, double excess) {
-    if (excess <= knots.a_) return 1;
-    if (excess >= knots.c_) return 0;
-    const double z = residual(excess);
-    if (excess <= knots.b_) return knots.za_ / z;
-    return knots.za_ * (knots.c_ - excess) * knots.slope_ / (z * (knots.zc_ + z));
-  }
+  const simd::HampelShape& shape() const { return shape_; }
 
  private:
-  double a_, b_, c_;
-  double za_, zc_;
-  double slope_;  // 1 / (c - b), in residuals.
+  simd::HampelShape shape_{};
 };
 
+inline double weight(const HampelKnots& knots, double excess) {
+  return simd::hampel_weight(knots.shape(), excess, residual(excess));
+}
 inline double weight(const Huber& loss, double excess) {
   return std::min(1.0, loss.scale / residual(excess));
 }
@@ -58,6 +53,13 @@ inline double weight(const Charbonnier& loss, double excess) {
 /// A loss whose parameters are all known. `weight(loss, excess)` is its phi, scaled to phi(0) = 1 where that
 /// is finite.
 using WeightFunction = std::variant<HampelKnots, Huber, Charbonnier, Cauchy, Absolute, Squared>;
+
+/// Only ratios of weights matter. This factor gives weight 1 to Hampel's inliers, and under other losses to a
+/// point of mean excess, -|f|^2.
+template <class Phi>
+double weight_scale(const Phi& phi, double squared_norm) {
+  return std::is_same_v<Phi, HampelKnots> ? 1 : 1 / weight(phi, -squared_norm);
+}
 
 /// A Hampel loss must have its knots.
 WeightFunction weight_function(const Loss& loss);

@@ -42,7 +42,7 @@ inline constexpr std::size_t kProductColumns = 8;
 
 /// Points are given axis by axis, `stride` apart.
 struct LatticeKernels {
-  /// The lattice must hold every node that the points touch.
+  /// The lattice must hold every node that the points touch, and have room for a vector past its end.
   void (*spread)(const LatticeView& lattice, const double* points, std::size_t stride,
                  const std::uint32_t* positions, const double* weights, std::size_t count);
   /// Adds to sums[begin] ... sums[end - 1], skipping the points that the lattice does not cover.

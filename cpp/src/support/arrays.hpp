@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "support/checks.hpp"
+#include "support/memory.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -13,6 +15,13 @@ void for_each_index(std::size_t size, const Action& action) {
   parallel_for(size, 2 * kCheapGrain, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) action(i);
   });
+}
+
+template <class Values>
+auto gather(const Values& values, std::span<const Row> positions) {
+  Buffer<typename Values::value_type> chosen(positions.size());
+  for_each_index(positions.size(), [&](std::size_t i) { chosen[i] = values[positions[i]]; });
+  return chosen;
 }
 
 inline void fill_zeros(std::span<double> values) {

@@ -7,12 +7,21 @@ namespace {
 
 constexpr std::size_t kBatch = 32;
 
+// One axis of a window, between zeros.
+template <int kWidth>
+struct Weights {
+  alignas(64) double padded[kWidth + 2 * kLanes];
+
+  double* values() { return padded + kLanes; }
+  const double* values() const { return padded + kLanes; }
+};
+
 // The windows of a batch of points. Computing them ahead keeps their long chains of dependent steps out of
 // the loops over the lattice.
 template <int kDim, int kWidth>
 struct Windows {
   static constexpr int kVectors = kWidth / kLanes;
-  alignas(64) double weights[kBatch][kDim][kWidth];
+  Weights<kWidth> weights[kBatch][kDim];
   double* corner[kBatch];  // Null outside the lattice.
 
   void place(const LatticeView& lattice, const double* point, std::size_t stride, std::size_t slot) {
@@ -29,7 +38,7 @@ struct Windows {
       const Vector t = broadcast(place - static_cast<double>(cell) - 0.5);
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v)
-        store(&weights[slot][axis][v * kLanes], polynomial(lattice.window + v * kLanes, t));
+        store(weights[slot][axis].values() + v * kLanes, polynomial(lattice.window + v * kLanes, t));
     }
     corner[slot] = lattice.values + offset;
   }
@@ -49,34 +58,33 @@ struct Line {
 };
 
 // Adds the outer product of `line` with the windows of the `kAxes` axes before it.
-template <int kAxes, int kWidth>
+template <int kAxes, int kWidth, int kVectors>
 [[gnu::always_inline]] inline void add_outer(double* corner, const std::int64_t* stride,
-                                             const double (*weights)[kWidth],
-                                             const Line<kWidth / kLanes>& line, double scale) {
+                                             const Weights<kWidth>* weights, const Line<kVectors>& line,
+                                             double scale) {
   if constexpr (kAxes == 0) {
-#pragma GCC unroll 8
-    for (int v = 0; v < kWidth / kLanes; ++v)
+#pragma GCC unroll 9
+    for (int v = 0; v < kVectors; ++v)
       store(corner + v * kLanes, load(corner + v * kLanes) + scale * line.parts[v]);
   } else if constexpr (kAxes == 1) {
-    Line<kWidth / kLanes> scaled;
-#pragma GCC unroll 8
-    for (int v = 0; v < kWidth / kLanes; ++v) scaled.parts[v] = scale * line.parts[v];
+    Line<kVectors> scaled;
+#pragma GCC unroll 9
+    for (int v = 0; v < kVectors; ++v) scaled.parts[v] = scale * line.parts[v];
 #pragma GCC unroll 8
     for (int i = 0; i < kWidth; ++i)
-      add_outer<0, kWidth>(corner + i * stride[0], stride, weights, scaled, weights[0][i]);
+      add_outer<0>(corner + i * stride[0], stride, weights, scaled, weights->values()[i]);
   } else {
 #pragma GCC unroll 1
-    for (int i = 0; i < kWidth; ++i) {
-      add_outer<kAxes - 1, kWidth>(corner + i * stride[0], stride + 1, weights + 1, line,
-                                   scale * weights[0][i]);
-    }
+    for (int i = 0; i < kWidth; ++i)
+      add_outer<kAxes - 1>(corner + i * stride[0], stride + 1, weights + 1, line,
+                           scale * weights->values()[i]);
   }
 }
 
 // The weighted sum over the `kAxes` axes before the last.
 template <int kAxes, int kWidth>
 [[gnu::always_inline]] inline Line<kWidth / kLanes> contract(const double* corner, const std::int64_t* stride,
-                                                             const double (*weights)[kWidth]) {
+                                                             const Weights<kWidth>* weights) {
   Line<kWidth / kLanes> total{};
   if constexpr (kAxes == 0) {
 #pragma GCC unroll 8
@@ -85,7 +93,7 @@ template <int kAxes, int kWidth>
     for (int i = 0; i < kWidth; ++i) {
       const auto line = contract<kAxes - 1, kWidth>(corner + i * stride[0], stride + 1, weights + 1);
 #pragma GCC unroll 8
-      for (int v = 0; v < kWidth / kLanes; ++v) total.parts[v] += weights[0][i] * line.parts[v];
+      for (int v = 0; v < kWidth / kLanes; ++v) total.parts[v] += weights->values()[i] * line.parts[v];
     }
   }
   return total;
@@ -96,14 +104,20 @@ struct Shaped {
   static void spread(const LatticeView& view, const double* points, std::size_t stride,
                      const std::uint32_t* positions, const double* weights, std::size_t count) {
     const LatticeView lattice = view;  // A local copy cannot alias the stores.
-    Windows<kDim, kWidth> windows;
+    Windows<kDim, kWidth> windows{};
     for (std::size_t begin = 0; begin < count; begin += kBatch) {
       const std::size_t size = count - begin < kBatch ? count - begin : kBatch;
       for (std::size_t i = 0; i < size; ++i) windows.place(lattice, points + positions[begin + i], stride, i);
       for (std::size_t i = 0; i < size; ++i) {
-        add_outer<kDim - 1, kWidth>(windows.corner[i], lattice.stride, windows.weights[i],
-                                    contract<0, kWidth>(windows.weights[i][kDim - 1], nullptr, nullptr),
-                                    weights[begin + i]);
+        // Neighbouring points write overlapping nodes. Only whole aligned vectors pass straight from one
+        // point's stores to the next one's loads, which is worth the extra vector.
+        const std::size_t shift = (windows.corner[i] - lattice.values) & (kLanes - 1);
+        Line<kWidth / kLanes + 1> line;
+#pragma GCC unroll 9
+        for (int v = 0; v <= kWidth / kLanes; ++v)
+          line.parts[v] = load(windows.weights[i][kDim - 1].values() - shift + v * kLanes);
+        add_outer<kDim - 1>(windows.corner[i] - shift, lattice.stride, windows.weights[i], line,
+                            weights[begin + i]);
       }
     }
   }
@@ -121,7 +135,7 @@ struct Shaped {
         Vector total{};
 #pragma GCC unroll 8
         for (int v = 0; v < kWidth / kLanes; ++v)
-          total += line.parts[v] * load(&windows.weights[i][kDim - 1][v * kLanes]);
+          total += line.parts[v] * load(windows.weights[i][kDim - 1].values() + v * kLanes);
         sums[begin + i] += sum(total);
       }
     }
