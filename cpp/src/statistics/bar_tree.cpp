@@ -12,12 +12,6 @@ double least_of(const BarTree::Lanes& v) {
                   std::min(std::min(v[2], v[6]), std::min(v[3], v[7])));
 }
 
-BarTree::Lanes absent_lanes() {
-  BarTree::Lanes lanes;
-  lanes.fill(BarTree::kAbsent);
-  return lanes;
-}
-
 }  // namespace
 
 void sort_spatially(std::span<NumberedBar> bars) {
@@ -45,7 +39,9 @@ BarTree::BarTree(Bars bars, std::span<const double> prices) {
     count = (count + kFan - 1) / kFan;
     total += count;
   } while (count > 1);
-  nodes_.assign(total, {absent_lanes(), absent_lanes(), absent_lanes(), absent_lanes()});
+  Lanes absent;
+  absent.fill(kAbsent);
+  nodes_.assign(total, {absent, absent, absent, absent});
 
   for (std::size_t index = 0; index < bars.size(); ++index) {
     const double price = prices.empty() ? 0 : prices[index];
@@ -81,19 +77,6 @@ void BarTree::remove(BarIndex index) {
   }
 }
 
-std::vector<BarTree::Lanes> BarTree::minima(std::span<const double> values) const {
-  std::vector<Lanes> result(nodes_.size(), absent_lanes());
-  for (std::size_t index = 0; index < values.size(); ++index)
-    result[index / kFan][index % kFan] = values[index];
-  for (std::size_t level = 0; level + 1 < first_node_.size(); ++level) {
-    for (std::size_t index = 0; first_node_[level] + index < first_node_[level + 1]; ++index) {
-      result[first_node_[level + 1] + index / kFan][index % kFan] =
-          least_of(result[first_node_[level] + index]);
-    }
-  }
-  return result;
-}
-
 double BarTree::least(Pair query, double limit) const {
   // Searching just below the best so far skips its ties.
   const auto below = [&](BarIndex, double value) { return std::nextafter(limit = value, -kAbsent); };
@@ -108,6 +91,24 @@ BarIndex BarTree::any_within(Pair query, double radius) const {
            found = index;
            return -kAbsent;
          });
+  return found;
+}
+
+BarIndex BarTree::first_within(Pair query, double radius, double Pair::* end) const {
+  const std::size_t form = end == &Pair::low ? 0 : 2;
+  const auto least_ends = [&](std::size_t node) {
+    Lanes ends = bounds(node, query);
+    for (std::size_t lane = 0; lane < kFan; ++lane) {
+      const double least = nodes_[node][form][lane];
+      ends[lane] = ends[lane] <= radius ? least : kAbsent;
+    }
+    return ends;
+  };
+  BarIndex found = kNoBar;
+  search(least_ends, std::numeric_limits<double>::max(), [&](BarIndex index, double value) {
+    found = index;
+    return std::nextafter(value, -kAbsent);
+  });
   return found;
 }
 

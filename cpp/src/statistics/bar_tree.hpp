@@ -56,8 +56,18 @@ class BarTree {
     return result;
   }
 
-  /// The least of `values`, given for each bar, under each child of each node.
-  std::vector<Lanes> minima(std::span<const double> values) const;
+  std::size_t node_count() const { return nodes_.size(); }
+
+  /// Calls visit(node, lane, first bar, number of bars) for each child of each node, given the bars in all.
+  template <class Visit>
+  void for_each_child(std::size_t bars, const Visit& visit) const {
+    for (std::size_t level = 0, width = 1; level < first_node_.size(); ++level, width *= kFan) {
+      for (std::size_t child = 0; child * width < bars; ++child) {
+        visit(first_node_[level] + child / kFan, child % kFan, child * width,
+              std::min(width, bars - child * width));
+      }
+    }
+  }
 
   /// Calls `limit = visit(index, value)` on bars whose value is at most the limit, the promising first.
   /// `bounds_of(node)` bounds the values as `bounds` does. Returns the last limit.
@@ -71,6 +81,9 @@ class BarTree {
 
   /// A bar whose sum is at most `radius`, or kNoBar.
   BarIndex any_within(Pair query, double radius) const;
+
+  /// Of the bars within `radius`, the one whose `end` is least, or kNoBar. Prices must be zeros.
+  BarIndex first_within(Pair query, double radius, double Pair::* end) const;
 
  private:
   using Node = std::array<Lanes, 4>;

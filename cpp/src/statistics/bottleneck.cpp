@@ -7,6 +7,7 @@
 
 #include <numeric>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "support/parallel.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 // Tree searches between checkpoints: about a millisecond.
 constexpr std::size_t kSearchesPerCheckpoint = 4096;
+// With fewer bars left to cover, augmenting paths cost less than a sweep. Measured.
+constexpr std::size_t kWorthASweep = 16;
 
 struct Side {
   explicit Side(Bars unsorted) {
@@ -37,7 +40,7 @@ struct Side {
 /// Every bar needs at least its nearest neighbour or the diagonal. This is often the distance itself.
 double neighbour_bound(const Side& from, const Side& to, double bound) {
   for (std::size_t index = 0; index < from.bars.size(); ++index) {
-    if ((index + 1) % kSearchesPerCheckpoint == 0) checkpoint();
+    if (index % kSearchesPerCheckpoint == 0) checkpoint();
     const Pair bar = from.bars[index];
     if (diagonal_distance(bar) <= bound || to.tree.any_within(bar, bound) != kNoBar) continue;
     bound = to.tree.least(bar, diagonal_distance(bar));
@@ -132,7 +135,10 @@ class Cover {
   double hall_bound() const {
     double bound = BarTree::kAbsent;
     for (const BarIndex bar : reached_) bound = std::min(bound, diagonal_distance(from_[bar]));
-    for (const BarIndex bar : reached_) bound = unvisited_.least(from_[bar], bound);
+    for (std::size_t index = 0; index < reached_.size(); ++index) {
+      if (index % kSearchesPerCheckpoint == 0) checkpoint();
+      bound = unvisited_.least(from_[reached_[index]], bound);
+    }
     return bound;
   }
 
@@ -146,6 +152,43 @@ class Cover {
   BarTree free_{{}}, unvisited_{{}};
   std::size_t searches_ = 0;
 };
+
+/// In order of one end, each long bar takes the free neighbour that the sweep would leave behind first. That
+/// is optimal where only this end is tight (Glover), as after a shift, where augmenting paths are longest.
+Partners sweep(const Side& from, const Side& to, double radius, double Pair::* end) {
+  std::vector<std::tuple<double, double, BarIndex>> order;
+  for (BarIndex index = 0; index < from.bars.size(); ++index) {
+    const Pair bar = from.bars[index];
+    if (diagonal_distance(bar) > radius) order.emplace_back(bar.*end, bar.low + bar.high, index);
+  }
+  std::sort(order.begin(), order.end());
+  Partners partners(from.bars.size(), kNoBar);
+  BarTree free = to.tree;
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    if (rank % kSearchesPerCheckpoint == 0) checkpoint();
+    const BarIndex bar = std::get<BarIndex>(order[rank]);
+    partners[bar] = free.first_within(from.bars[bar], radius, end);
+    if (partners[bar] != kNoBar) free.remove(partners[bar]);
+  }
+  return partners;
+}
+
+/// Of `start` and the two sweeps, the matching that leaves the fewest long bars uncovered.
+Partners best_start(const Side& from, const Side& to, double radius, Partners start) {
+  const auto uncovered = [&](const Partners& partners) {
+    std::size_t count = 0;
+    for (std::size_t bar = 0; bar < partners.size(); ++bar) {
+      count += partners[bar] == kNoBar && diagonal_distance(from.bars[bar]) > radius;
+    }
+    return count;
+  };
+  for (const auto end : {&Pair::high, &Pair::low}) {
+    if (uncovered(start) < kWorthASweep) break;
+    Partners swept = sweep(from, to, radius, end);
+    if (uncovered(swept) < uncovered(start)) start = std::move(swept);
+  }
+  return start;
+}
 
 double longest_edge(Bars from, Bars to, const Partners& partners) {
   double longest = 0;
@@ -162,7 +205,7 @@ Partners least_cover(const Side& from, const Side& to, double tol, double& lower
   Partners partial = best;
   double upper = longest_edge(from.bars, to.bars, best);
   for (double radius = lower; upper > lower * (1 + tol);) {
-    Partners trial = partial;
+    Partners trial = best_start(from, to, radius, partial);
     if (const std::optional<double> bound = Cover(from, to, radius, trial).complete()) {
       lower = *bound;
       partial = std::move(trial);

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "statistics/network_simplex.hpp"
+#include "statistics/pricing.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -22,21 +23,6 @@ using Node = NetworkSimplex::Node;
 constexpr std::size_t kMerged = 4;
 constexpr std::size_t kCoarsest = 8;
 constexpr std::size_t kSearchGrain = 512;
-
-/// The cost of moving a bar. In units of the bottleneck distance no power that matters under- or overflows.
-struct Cost {
-  double p;
-  double unit;
-  /// More than some whole matching costs. Dearer edges are never used, but would swamp the potentials.
-  double cap = BarTree::kAbsent;
-
-  double operator()(double length) const {
-    if (p == 1) return length;
-    const double scaled = length / unit;
-    return p == 2 ? scaled * scaled : std::pow(scaled, p);
-  }
-  double to_diagonal(Pair bar) const { return std::min(cap, (*this)(diagonal_distance(bar))); }
-};
 
 /// The distinct bars of a diagram, spatially sorted, with their multiplicities.
 struct Sites {
@@ -61,40 +47,6 @@ Sites coarsen(const Sites& fine) {
   }
   return coarse;
 }
-
-/// Finds the site that minimises the cost from a query minus the site's potential.
-class Pricing {
- public:
-  Pricing(const Sites& sites, std::span<const double> potentials, const Cost& cost) : cost_(cost) {
-    std::vector<double> prices(potentials.size());
-    std::transform(potentials.begin(), potentials.end(), prices.begin(), std::negate());
-    tree_ = cost.p == 1 ? BarTree(sites.bars, prices) : BarTree(sites.bars);
-    if (cost.p != 1) least_prices_ = tree_.minima(prices);
-  }
-
-  /// kNoBar if no site comes to `limit` or less. Gains below `rounding` are not looked for.
-  BarIndex cheapest(Pair query, double limit, double rounding) const {
-    const auto bounds_of = [&](std::size_t node) {
-      BarTree::Lanes bounds = tree_.bounds(node, query);
-      if (cost_.p == 1) return bounds;
-      for (std::size_t lane = 0; lane < bounds.size(); ++lane) {
-        bounds[lane] = cost_(std::max(bounds[lane], 0.0)) + least_prices_[node][lane];
-      }
-      return bounds;
-    };
-    BarIndex found = kNoBar;
-    tree_.search(bounds_of, limit, [&](BarIndex site, double value) {
-      found = site;
-      return value - rounding;
-    });
-    return found;
-  }
-
- private:
-  Cost cost_;
-  BarTree tree_{{}};
-  std::vector<BarTree::Lanes> least_prices_;
-};
 
 /// Sources are the sites of `a`, and sinks those of `b`, numbered after them.
 class Transport {
@@ -151,7 +103,7 @@ class Transport {
     const auto of_a = simplex_.potentials().first(a_.size());
     const auto of_b = simplex_.potentials().subspan(a_.size(), b_.size());
     const Sites& from = from_a ? a_ : b_;
-    const Pricing pricing(from_a ? b_ : a_, from_a ? of_b : of_a, cost_);
+    const Pricing pricing(from_a ? b_.bars : a_.bars, from_a ? of_b : of_a, cost_);
     const double rounding = simplex_.rounding();
     std::vector<BarIndex> cheapest(from.size());
     parallel_for(from.size(), kSearchGrain, [&](std::size_t begin, std::size_t end) {
