@@ -23,9 +23,13 @@ def as_bars(diagram: DiagramLike, name: str) -> _core.Diagram | Array:
     return array
 
 
-def as_batch(diagrams: Iterable[DiagramLike], name: str) -> list[_core.Diagram | Array]:
+def check_batch(diagrams: object, name: str) -> None:
     if isinstance(diagrams, Diagram) or not isinstance(diagrams, Iterable):
         raise TypeError(f"{name} is one {type(diagrams).__name__}; it must be a list of diagrams")
+
+
+def as_batch(diagrams: Iterable[DiagramLike], name: str) -> list[_core.Diagram | Array]:
+    check_batch(diagrams, name)
     return [as_bars(diagram, f"{name}[{index}]") for index, diagram in enumerate(diagrams)]
 
 

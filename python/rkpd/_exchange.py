@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rkpd._arguments import Array, as_array, as_integer
-from rkpd._bars import check_diagram
+from rkpd._bars import check_batch, check_diagram
 from rkpd._diagram import MAX_DIMENSION, Diagram, as_flag
 
 
@@ -73,8 +73,7 @@ def to_giotto(diagrams: Iterable[Diagram]) -> Array:
 
     Superlevel diagrams have their levels negated.
     """
-    if isinstance(diagrams, Diagram):
-        raise TypeError("diagrams is one Diagram; it must be a list of diagrams")
+    check_batch(diagrams, "diagrams")
     batch = list(diagrams)
     for diagram in batch:
         check_diagram(diagram)

@@ -66,7 +66,7 @@ def persistence_images(
 
     A Gaussian of deviation `sigma` at each bar's (birth, persistence) is integrated over each pixel. Its mass
     is 1 if `weight` is "uniform", and otherwise rises with persistence to 1 at the top of the window. By
-    default `sigma` is a twentieth of the bars' longer extent, and the ranges hold every bar with a margin of
+    default `sigma` is a tenth of the bars' longer extent, and the ranges hold every bar with a margin of
     `3 * sigma`. An infinite end is cut at the window's edge.
     """
     if weight not in ("persistence", "uniform"):

@@ -107,7 +107,7 @@ def test_an_empty_dimension_gives_zeros(vectorise):
 def test_default_images_do_not_depend_on_units(scale):
     batch = [random_bars(seed, 5) for seed in range(3)]
     expected = persistence_images(batch).values
-    assert expected.max() > 0.05 > 1e-6 > expected.min()
+    assert expected.max() > 0.05 > 1e-4 > expected.min()
     assert_allclose(persistence_images([bars * scale for bars in batch]).values, expected, atol=1e-12)
 
 

@@ -25,7 +25,7 @@ struct ImageOptions {
   std::size_t birth_pixels = 20;
   std::size_t persistence_pixels = 20;
   ImageWeight weight = ImageWeight::persistence;
-  /// The Gaussian's standard deviation. By default, a twentieth of the longer extent of the bars.
+  /// The Gaussian's standard deviation. By default, a tenth of the longer extent of the bars.
   std::optional<double> sigma{};
   /// By default these hold every bar, with a margin of 3 sigma; persistence starts at 0.
   std::optional<Range> birth_range{};

@@ -16,8 +16,8 @@ using simd::ImageKernels;
 constexpr std::size_t kMaxPixels = 4096;
 constexpr double kMinSigma = 1e-300;  // Its inverse is finite.
 constexpr double kMaxSigma = 1e300;
-// About one pixel at the default resolution.
-constexpr double kSigmasPerExtent = 20;
+// Just over a pixel at the default resolution. With half of that, classifiers generalised worse.
+constexpr double kSigmasPerExtent = 10;
 constexpr double kMarginInSigmas = 3;
 // Bars whose pixel masses stay in the first-level cache at the usual resolutions.
 constexpr std::size_t kBlock = 32;
