@@ -13,37 +13,52 @@ from rkpd._distances import (
     total_persistence,
     wasserstein,
 )
+from rkpd._exchange import from_giotto, from_gudhi, to_giotto, to_gudhi, to_table
 from rkpd._execution import progress
 from rkpd._filter import FilterFunction
 from rkpd._fit import diagram, kde, kernel_distance, robust_kde
 from rkpd._grid import Grid
 from rkpd._losses import Absolute, Cauchy, Charbonnier, Hampel, Huber, Loss, Squared
+from rkpd._storage import load, save
+from rkpd._vectors import Curves, Images, betti_curves, landscapes, persistence_images
 
 __all__ = [
     "Absolute",
     "Cauchy",
     "Charbonnier",
+    "Curves",
     "Density",
     "Diagram",
     "FilterFunction",
     "Grid",
     "Hampel",
     "Huber",
+    "Images",
     "KernelDistance",
     "Loss",
     "Matching",
     "Squared",
+    "betti_curves",
     "bottleneck",
     "cubical_diagram",
     "diagram",
     "distance_matrix",
+    "from_giotto",
+    "from_gudhi",
     "kde",
     "kernel_distance",
     "knn_bandwidth",
+    "landscapes",
+    "load",
     "normalize",
     "optimal_matching",
+    "persistence_images",
     "progress",
     "robust_kde",
+    "save",
+    "to_giotto",
+    "to_gudhi",
+    "to_table",
     "total_persistence",
     "wasserstein",
 ]
