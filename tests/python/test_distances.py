@@ -13,7 +13,7 @@ import rkpd
 from peers.diagram_pairs import KINDS
 from reference import distances as reference
 from reference.diagrams import bars, diagrams, ends
-from rkpd._distances import (
+from rkpd import (
     bottleneck,
     distance_matrix,
     normalize,

@@ -11,9 +11,16 @@ from pytest import approx
 
 import rkpd
 from reference.diagrams import diagrams
-from rkpd._cubical import cubical_diagram
-from rkpd._distances import bottleneck, wasserstein
-from rkpd._exchange import from_giotto, from_gudhi, to_giotto, to_gudhi, to_table
+from rkpd import (
+    bottleneck,
+    cubical_diagram,
+    from_giotto,
+    from_gudhi,
+    to_giotto,
+    to_gudhi,
+    to_table,
+    wasserstein,
+)
 
 SUPERLEVEL = rkpd.Diagram({0: [[-inf, 5], [2, 3]], 1: [[1, 4]]}, superlevel=True)
 

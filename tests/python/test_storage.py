@@ -11,7 +11,7 @@ from numpy import inf
 
 import rkpd
 from reference.diagrams import diagrams
-from rkpd._storage import load, save
+from rkpd import load, save
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "diagram_v1.json"
 DIAGRAM = rkpd.Diagram({0: [[-inf, 0.1], [1e-300, 1 / 30]], 2: [[2, inf]], 3: []}, superlevel=True)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import rkpd
 from reference import vectors as reference
 from reference.diagrams import diagrams
-from rkpd._vectors import betti_curves, landscapes, persistence_images
+from rkpd import betti_curves, landscapes, persistence_images
 
 batches = st.booleans().flatmap(lambda flag: st.lists(diagrams(superlevel=flag), min_size=1, max_size=3))
 windows = st.none() | st.tuples(st.floats(-3, 0.5), st.floats(1, 5))
