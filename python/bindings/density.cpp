@@ -31,7 +31,8 @@ Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec&
 
 Density restore(const Array& points, const Array& weights, const Array& sample_weight, const LossSpec& loss,
                 int kernel, double bandwidth, double tol, int n_iter, bool converged,
-                std::optional<std::array<double, 2>> count_ramp, std::optional<double> squared_norm) {
+                std::optional<std::array<double, 2>> count_ramp,
+                std::optional<std::array<double, 3>> knot_quantiles, std::optional<double> squared_norm) {
   const auto copy = [](const Array& array) {
     return std::vector<double>(array.data(), array.data() + array.size());
   };
@@ -45,6 +46,7 @@ Density restore(const Array& points, const Array& weights, const Array& sample_w
            copy(weights),
            copy(sample_weight),
            count_ramp,
+           knot_quantiles,
            squared_norm,
            {}}};
 }
@@ -67,6 +69,7 @@ const Section section(Section::density, [](py::module_& module) {
       .def_readonly("n_iter", &DensityFit::n_iter)
       .def_readonly("converged", &DensityFit::converged)
       .def_readonly("count_ramp", &DensityFit::count_ramp)
+      .def_readonly("knot_quantiles", &DensityFit::knot_quantiles)
       .def_readonly("squared_norm", &DensityFit::squared_norm)
       .def_readonly("warnings", &DensityFit::warnings)
       .def_property_readonly("kernel",
@@ -76,7 +79,8 @@ const Section section(Section::density, [](py::module_& module) {
                              [](const DensityFit& result) { return to_array(result.sample_weight); });
   py::class_<Density, FilterFunction>(module, "Density")
       .def(py::init(&restore), "points"_a, "weights"_a, "sample_weight"_a, "loss"_a, "kernel"_a,
-           "bandwidth"_a, "tol"_a, "n_iter"_a, "converged"_a, "count_ramp"_a, "squared_norm"_a)
+           "bandwidth"_a, "tol"_a, "n_iter"_a, "converged"_a, "count_ramp"_a, "knot_quantiles"_a,
+           "squared_norm"_a)
       .def_property_readonly("fit", &Density::fit)
       .def("rejected", [](const Density& density) { return to_array(density.rejected()); })
       .def("rejected_share", &Density::rejected_share)

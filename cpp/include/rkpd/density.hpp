@@ -37,6 +37,8 @@ struct DensityFit {
   std::vector<double> sample_weight;  ///< Empty, or scaled so that its positive entries have mean 1.
   /// Under the default loss: the weighted kernel counts at which a point's weight reaches 0 and 1.
   std::optional<std::array<double, 2>> count_ramp;
+  /// The quantiles that Hampel's knots were put at, if they were.
+  std::optional<std::array<double, 3>> knot_quantiles;
   /// |f|^2 for the kernel scaled to K(x, x) = 1. A plain KDE does not need it.
   std::optional<double> squared_norm;
   std::vector<std::string> warnings;

@@ -9,6 +9,8 @@
 
 namespace rkpd {
 
+class KernelDensity;
+
 /// What stands behind a `FilterFunction`. Its arguments are already checked, and a scope is open.
 class Filter {
  public:
@@ -27,6 +29,8 @@ class Filter {
   virtual bool superlevel() const = 0;
   /// The function's value where its field has `field_value`: a monotone map.
   virtual double level(double field_value) const { return field_value; }
+  /// The density that the field shows, if it shows one.
+  virtual const KernelDensity* density() const { return nullptr; }
 };
 
 /// Throws unless the filter can be put on this grid, or on the automatic one.

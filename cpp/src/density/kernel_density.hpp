@@ -33,6 +33,7 @@ class KernelDensity final : public Filter {
   void evaluate(const Grid& grid, std::span<double> values) const override { sums(grid, height(), values); }
   Field field(const std::optional<Grid>& grid) const override { return sums(grid, height()); }
   bool superlevel() const override { return true; }
+  const KernelDensity* density() const override { return this; }
 
  private:
   void unit_sums(const Grid& grid, std::span<double> values) const;

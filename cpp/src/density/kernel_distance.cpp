@@ -20,6 +20,7 @@ class KernelDistanceFilter final : public Filter {
   Field field(const std::optional<Grid>& grid) const override { return density_.sums(grid, 1); }
   bool superlevel() const override { return false; }
   double level(double field_value) const override { return residual(excess_at(field_value, squared_norm_)); }
+  const KernelDensity* density() const override { return &density_; }
 
  private:
   template <class Places>

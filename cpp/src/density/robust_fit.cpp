@@ -43,6 +43,7 @@ Kirwls robust_fit(Points points, const KernelSums& sums, std::span<const double>
   const auto* hampel = std::get_if<Hampel>(&loss);
   if (hampel && (hampel->knots || hampel->quantiles)) {
     fit.loss = fit_from_median(*hampel, stopping, solver);
+    fit.knot_quantiles = hampel->quantiles;
   } else if (hampel && fit.count_ramp) {
     fit.loss = fit_ramp({(*fit.count_ramp)[0], (*fit.count_ramp)[1]}, stopping, solver, fit);
   } else if (hampel) {
