@@ -1,6 +1,7 @@
 """Outlier-robust persistence diagrams."""
 
 from rkpd._bandwidth import knn_bandwidth
+from rkpd._confidence import ConfidenceBand
 from rkpd._cubical import cubical_diagram
 from rkpd._density import Density, KernelDistance
 from rkpd._diagram import Diagram
@@ -26,6 +27,7 @@ __all__ = [
     "Absolute",
     "Cauchy",
     "Charbonnier",
+    "ConfidenceBand",
     "Curves",
     "Density",
     "Diagram",

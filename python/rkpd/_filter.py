@@ -4,6 +4,7 @@ from numpy.typing import ArrayLike
 
 from rkpd import _core
 from rkpd._arguments import Array, as_integer, as_points
+from rkpd._confidence import BandMethod, ConfidenceBand, band_options
 from rkpd._diagram import Diagram
 from rkpd._execution import execution
 from rkpd._grid import Grid, core_grid
@@ -44,3 +45,23 @@ class FilterFunction:
             execution(threads),
         )
         return Diagram._wrap(core)
+
+    def confidence_band(
+        self,
+        alpha: float = 0.05,
+        seed: int | None = None,
+        *,
+        method: BandMethod = "stabilized",
+        resamples: int | None = None,
+        grid: Grid | None = None,
+        entropy: tuple[float, float] | None = None,
+        threads: int | None = None,
+    ) -> ConfidenceBand:
+        """How far sampling noise alone can lift a bar off the diagonal. Pass it to `Diagram.significant`.
+
+        "stabilized", "sup" and "bottleneck" are bootstraps, of `max(100, 5 / alpha)` resamples by default.
+        "theorem" is the bound of the paper's Theorem 4.4, whose `(a, p)` may be given as `entropy`. Give `grid`
+        if the diagram has one.
+        """
+        options = band_options(alpha, seed, method, resamples, grid, entropy)
+        return ConfidenceBand(_core.confidence_band(self._core, options, execution(threads)))

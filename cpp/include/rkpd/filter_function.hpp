@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "rkpd/confidence.hpp"
 #include "rkpd/diagram.hpp"
 #include "rkpd/execution.hpp"
 #include "rkpd/grid.hpp"
@@ -31,6 +32,8 @@ class FilterFunction {
   std::vector<double> operator()(Points query, const Execution& execution = {}) const;
   std::vector<double> on_grid(const Grid& grid, const Execution& execution = {}) const;
   Diagram diagram(const DiagramOptions& options = {}, const Execution& execution = {}) const;
+  /// How far sampling noise alone can lift a bar off the diagonal. Pass it to `significant`.
+  ConfidenceBand confidence_band(const BandOptions& options = {}, const Execution& execution = {}) const;
 
   Points points() const;
   /// One for each point, in input order. They sum to 1, and a rejected point has 0.

@@ -132,7 +132,8 @@ Field AutomaticGrid::layout() const {
   return field;
 }
 
-Field AutomaticGrid::sums() const {
+template <class Weights>
+Field AutomaticGrid::paint(const Weights& weights_of) const {
   Field field = layout();
   field.values.resize(tile_count_ * field.tile_size());
   fill_zeros(field.values);
@@ -144,9 +145,28 @@ Field AutomaticGrid::sums() const {
       canvas.tiles.push_back({first, field.tile_shape, strides_of(dim_, field.tile_shape), values});
       values += field.tile_size();
     }
-    add_grid_sums(kernel_, part.tree, part.weights, canvas);
+    add_grid_sums(kernel_, part.tree, weights_of(part), canvas);
   }
   return field;
+}
+
+Field AutomaticGrid::sums() const {
+  return paint([](const Part& part) { return std::span(part.weights); });
+}
+
+// Row numbers, from 1, stand in for the weights. They follow each point into its island and its tree.
+AutomaticGrid AutomaticGrid::for_any_weights(const ScaledKernel& kernel, double step, Points points) {
+  std::vector<double> rows(points.size());
+  std::iota(rows.begin(), rows.end(), 1.0);
+  return {kernel, step, points, rows};
+}
+
+Field AutomaticGrid::sums(std::span<const double> weights) const {
+  return paint([&](const Part& part) {
+    Buffer<double> chosen = part.weights;
+    for (double& entry : chosen) entry = weights[static_cast<std::size_t>(entry) - 1];
+    return chosen;
+  });
 }
 
 }  // namespace rkpd

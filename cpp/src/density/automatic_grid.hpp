@@ -15,9 +15,13 @@ double automatic_step(const ScaledKernel& kernel, Points points, std::span<const
 class AutomaticGrid {
  public:
   AutomaticGrid(const ScaledKernel& kernel, double step, Points points, std::span<const double> weights);
+  /// The tiles near all of the points.
+  static AutomaticGrid for_any_weights(const ScaledKernel& kernel, double step, Points points);
 
   /// sum_j w_j K(node, x_j) at every node.
   Field sums() const;
+  /// The same for any weights of the points, on a grid from `for_any_weights`.
+  Field sums(std::span<const double> weights) const;
 
  private:
   struct Part {
@@ -29,6 +33,8 @@ class AutomaticGrid {
 
   std::vector<Index> tiles_near(const KdTree& tree, double reach) const;
   Field layout() const;
+  template <class Weights>
+  Field paint(const Weights& weights_of) const;
 
   ScaledKernel kernel_;
   double step_;

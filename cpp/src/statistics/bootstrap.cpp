@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "rkpd/distances.hpp"
+#include "statistics/bands.hpp"
+#include "statistics/level_errors.hpp"
+#include "statistics/resampler.hpp"
+#include "support/arrays.hpp"
+#include "topology/persistence.hpp"
+
+namespace rkpd {
+namespace {
+
+using Edges = std::vector<ConfidenceBand::Edge>;
+/// A row of errors for each resample.
+using Errors = std::vector<std::vector<double>>;
+
+std::size_t resample_count(const BandOptions& options) {
+  const double fewest = std::ceil(1 / options.alpha - 1 - 1e-9);
+  require(fewest <= kMaxResamples, "alpha is ", options.alpha, ", which needs over ", kMaxResamples,
+          " resamples; a bootstrap needs an alpha of at least ", 1.0 / kMaxResamples);
+  if (!options.resamples)
+    return static_cast<std::size_t>(std::clamp<double>(5 / options.alpha, 100, kMaxResamples));
+  require(*options.resamples >= std::max(fewest, 1.0) && *options.resamples <= kMaxResamples, "resamples is ",
+          *options.resamples, "; at alpha = ", options.alpha, " it must be from ", std::max(fewest, 1.0),
+          " to ", kMaxResamples);
+  return *options.resamples;
+}
+
+class Bootstrap {
+ public:
+  Bootstrap(const Filter& filter, const BandOptions& options)
+      : alpha_(options.alpha),
+        count_(resample_count(options)),
+        seed_(options.seed ? *options.seed : std::random_device()()),
+        resampler_(make_resampler(filter, options.grid)),
+        field_(resampler_->field(resampler_->clumps().mass())) {
+    // Each thread holds a resample, and may hold its persistence.
+    require_memory(20.0 * field_.values.size() * std::min(worker_count(), count_), "the bootstrap",
+                   "use fewer threads or a coarser grid");
+  }
+
+  /// The field that stands for the truth.
+  const Field& field() const { return field_; }
+
+  /// measure(field) for each resample.
+  template <class Measure>
+  Errors run(const Measure& measure) const {
+    Errors errors(count_);
+    std::atomic<std::size_t> done = 0;
+    parallel_tasks(count_, [&](std::size_t index) {
+      errors[index] = measure(resampler_->field(resampler_->clumps().resample(seed_, index)));
+      stage_.advance(static_cast<double>(++done) / static_cast<double>(count_));
+    });
+    return errors;
+  }
+
+  /// The value that one more resample would exceed with a chance of at most alpha.
+  double quantile(const Errors& errors, std::size_t column) const {
+    std::vector<double> values;
+    for (const std::vector<double>& row : errors) values.push_back(row[column]);
+    const auto rank = std::clamp<std::ptrdiff_t>(std::llround(std::ceil((1 - alpha_) * (count_ + 1) - 1e-9)),
+                                                 1, std::ssize(values));
+    std::nth_element(values.begin(), values.begin() + rank - 1, values.end());
+    return values[rank - 1];
+  }
+
+ private:
+  Stage stage_{"resampling"};
+  double alpha_;
+  std::size_t count_;
+  std::uint64_t seed_;
+  std::unique_ptr<Resampler> resampler_;
+  Field field_;
+};
+
+Edges sup_edges(const Bootstrap& bootstrap) {
+  const Buffer<double>& values = bootstrap.field().values;
+  const Errors errors = bootstrap.run([&](const Field& resample) {
+    double most = 0;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      most = std::max(most, std::abs(resample.values[i] - values[i]));
+    return std::vector{most};
+  });
+  return {straight_edge(bootstrap.quantile(errors, 0))};
+}
+
+Edges bottleneck_edges(const Bootstrap& bootstrap) {
+  const Diagram diagram = field_diagram(bootstrap.field());
+  const Errors errors = bootstrap.run([&](const Field& resample) {
+    const Diagram other = field_diagram(resample);
+    std::vector<double> distances;
+    for (std::size_t dim = 0; dim < diagram.dims(); ++dim)
+      distances.push_back(bottleneck(diagram, other, dim));
+    return distances;
+  });
+  Edges edges;
+  for (std::size_t dim = 0; dim < diagram.dims(); ++dim)
+    edges.push_back(straight_edge(bootstrap.quantile(errors, dim)));
+  return edges;
+}
+
+// For a density, a small share of one point's bump. For a DTM, its least value.
+double lowest_level(const Field& field, std::size_t points) {
+  if (field.is_density) return 0.02 / static_cast<double>(points);
+  double least = largest(field.values);
+  const double deepest = std::max(least * 1e-100, std::numeric_limits<double>::min());
+  for (const double value : field.values) least = value > 0 ? std::min(least, value) : least;
+  return std::max(least, deepest);
+}
+
+Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points) {
+  const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points));
+  const Errors errors = bootstrap.run([&](const Field& resample) {
+    LevelErrors::Gaps gaps = ladder.gaps(resample);
+    gaps.components.insert(gaps.components.end(), gaps.cycles.begin(), gaps.cycles.end());
+    return gaps.components;
+  });
+  Edges edges(2);
+  for (std::size_t kind = 0; kind < 2; ++kind) {
+    double high = 0;
+    for (std::size_t rung = 0; rung < ladder.size(); ++rung) {
+      high = std::max(high, ladder.level(rung) + bootstrap.quantile(errors, kind * ladder.size() + rung));
+      edges[kind].push_back({ladder.level(rung), high});
+    }
+  }
+  return edges;
+}
+
+}  // namespace
+
+Edges bootstrap_edges(const Filter& filter, const BandOptions& options) {
+  const Bootstrap bootstrap(filter, options);
+  if (options.method == BandMethod::sup) return sup_edges(bootstrap);
+  if (options.method == BandMethod::bottleneck) return bottleneck_edges(bootstrap);
+  return stabilized_edges(bootstrap, filter.points().size());
+}
+
+}  // namespace rkpd

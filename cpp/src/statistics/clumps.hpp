@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "spatial/kd_tree.hpp"
+
+namespace rkpd {
+
+/// A cloud with each leaf of a tree merged into its centre of mass. Points that a filter function cannot tell
+/// apart give the same sampling noise as their clump, so a resample's cost does not grow with the cloud.
+class Clumps {
+ public:
+  /// `tree` is over `points`. An empty `mass` is all 1.
+  Clumps(Points points, const KdTree& tree, std::span<const double> mass);
+
+  Points points() const { return {coordinates_, dim_}; }
+  std::span<const double> mass() const { return mass_; }
+
+  /// The masses of one bootstrap resample, never all zero. Each row is taken a Poisson number of times.
+  std::vector<double> resample(std::uint64_t seed, std::size_t index) const;
+
+ private:
+  std::size_t dim_;
+  std::vector<double> coordinates_;
+  std::vector<double> mass_;
+  std::vector<double> draws_;  // The number of equal draws that would give a clump's mean and variance.
+};
+
+/// How many times each row was entered: 1, unless the whole cloud is made of copies, which are one draw.
+std::size_t copies_of_each_row(Points points);
+
+}  // namespace rkpd

@@ -1,0 +1,118 @@
+#include "statistics/resampler.hpp"
+
+#include "density/automatic_grid.hpp"
+#include "density/dtm.hpp"
+#include "density/kernel_density.hpp"
+#include "density/robust_fit.hpp"
+#include "support/arrays.hpp"
+
+namespace rkpd {
+namespace {
+
+// A band needs two digits. Sums must still be accurate beside one point's share, for Hampel's knots.
+constexpr double kSumTolerance = 1e-4;
+constexpr Stopping kStopping{0.02, 1000};
+// In steps of the automatic grid. For a Gaussian in the plane they are 1 and 0.7 bandwidths.
+constexpr double kClumpSide = 3.5, kNodeSpacing = 2.5;
+
+class DensityResampler final : public Resampler {
+ public:
+  DensityResampler(const KernelDensity& density, double step, const std::optional<Grid>& grid)
+      : Resampler(
+            {density.points(), KdTree(density.points(), 1, kClumpSide * step), density.fit().sample_weight}),
+        fit_(density.fit()),
+        kernel_{fit_.kernel, fit_.bandwidth, kSumTolerance},
+        tree_(summation_tree(clumps().points(), kernel_)),
+        sums_(kernel_, tree_, tree_),
+        grid_(grid) {
+    if (!grid) tiles_ = AutomaticGrid::for_any_weights(kernel_, kNodeSpacing * step, clumps().points());
+  }
+
+  Field field(std::span<const double> mass) const override {
+    const std::vector<double> weights = refit(mass);
+    Field field = grid_ ? dense_field(*grid_) : tiles_->sums(weights);
+    if (grid_) {
+      fill_zeros(field.values);
+      add_grid_sums(kernel_, tree_, to_tree_order(tree_, weights), Canvas::over(*grid_, field.values));
+    }
+    finish_density(field, 1, fit_.tol);
+    return field;
+  }
+
+ private:
+  // Each fit starts afresh. Hampel's objective is not convex, so a warm start would hide its variance.
+  std::vector<double> refit(std::span<const double> mass) const {
+    std::vector<double> weights(mass.begin(), mass.end());
+    if (std::holds_alternative<Squared>(fit_.loss) || (fit_.count_ramp && (*fit_.count_ramp)[1] <= 0)) {
+      const double total = std::reduce(weights.begin(), weights.end());
+      for (double& weight : weights) weight /= total;
+      return weights;
+    }
+    const Buffer<double> ordered = to_tree_order(tree_, mass);
+    DensityFit fit;
+    fit.count_ramp = fit_.count_ramp;
+    const Loss loss =
+        fit.count_ramp || fit_.knot_quantiles ? Hampel{.quantiles = fit_.knot_quantiles} : fit_.loss;
+    try {
+      return density_weights(tree_, robust_fit(clumps().points(), sums_, ordered, loss, kStopping, fit));
+    } catch (const std::invalid_argument&) {
+      return std::vector<double>(mass.size());  // Fixed knots rejected all of this resample.
+    }
+  }
+
+  const DensityFit& fit_;
+  ScaledKernel kernel_;
+  KdTree tree_;
+  KernelSums sums_;
+  std::optional<Grid> grid_;
+  std::optional<AutomaticGrid> tiles_;
+};
+
+class DtmResampler final : public Resampler {
+ public:
+  DtmResampler(const DtmFilter& dtm, const std::optional<Grid>& grid)
+      : Resampler({dtm.points(), KdTree(dtm.points(), rows_in_a_clump(dtm)), dtm.weights()}),
+        dtm_(clumps().points(), clumps().mass(), dtm.mass()),
+        grid_(grid) {
+    if (grid) return;
+    nodes_ = dtm.automatic_grid();
+    for (std::vector<double>& axis : nodes_.axes) axis = thinned(axis);
+  }
+
+  Field field(std::span<const double> mass) const override {
+    const DtmFilter dtm = dtm_.with_weights(mass);
+    return grid_ ? dtm.field(grid_) : dtm.field_on(nodes_);
+  }
+
+ private:
+  static std::size_t rows_in_a_clump(const DtmFilter& dtm) {
+    constexpr double kClumpsInABall = 8;
+    const std::span<const double> weights = dtm.weights();
+    const double rows = 1 / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+    return static_cast<std::size_t>(std::max(1.0, dtm.mass() * rows / kClumpsInABall));
+  }
+
+  // A DTM's noise is smooth over the length of its own value, which is at least two steps of its grid.
+  static std::vector<double> thinned(const std::vector<double>& axis) {
+    constexpr std::size_t kStride = 3;
+    std::vector<double> kept;
+    for (std::size_t i = 0; i + 1 < axis.size(); i += kStride) kept.push_back(axis[i]);
+    kept.push_back(axis.back());
+    return kept;
+  }
+
+  DtmFilter dtm_;
+  std::optional<Grid> grid_;
+  DtmGrid nodes_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid) {
+  const KernelDensity* density = filter.density();
+  if (!density) return std::make_unique<DtmResampler>(dynamic_cast<const DtmFilter&>(filter), grid);
+  const double step = automatic_step(density->kernel(), density->points(), density->weights());
+  return std::make_unique<DensityResampler>(*density, step, grid);
+}
+
+}  // namespace rkpd

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "density/filter.hpp"
+#include "statistics/clumps.hpp"
+
+namespace rkpd {
+
+/// Fits a filter function again with other masses, always on the same nodes. Tasks may share it.
+class Resampler {
+ public:
+  explicit Resampler(Clumps clumps) : clumps_(std::move(clumps)) {}
+  virtual ~Resampler() = default;
+
+  const Clumps& clumps() const { return clumps_; }
+  /// The field for these masses of the clumps. A density's is for the kernel scaled to K(x, x) = 1.
+  virtual Field field(std::span<const double> mass) const = 0;
+
+ private:
+  Clumps clumps_;
+};
+
+/// Without a grid, its nodes cover what the automatic grid would, at a step that suffices to see the noise.
+std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid);
+
+}  // namespace rkpd

@@ -1,0 +1,60 @@
+#include "rkpd/confidence.hpp"
+
+#include "binding.hpp"
+#include "rkpd/filter_function.hpp"
+
+namespace rkpd::python {
+namespace {
+
+ConfidenceBand restore(int method, double alpha, bool superlevel, const std::vector<Array>& arrays) {
+  std::vector<ConfidenceBand::Edge> edges;
+  for (const Array& array : arrays) {
+    const auto* first = reinterpret_cast<const Pair*>(array.data());
+    edges.emplace_back(first, first + array.size() / 2);
+  }
+  return {static_cast<BandMethod>(method), alpha, superlevel, std::move(edges)};
+}
+
+std::vector<Array> edges_of(const ConfidenceBand& band) {
+  std::vector<Array> arrays;
+  for (const ConfidenceBand::Edge& edge : band.edges())
+    arrays.emplace_back(Shape{std::ssize(edge), 2}, reinterpret_cast<const double*>(edge.data()));
+  return arrays;
+}
+
+Array thresholds(const ConfidenceBand& band, const Array& lows, std::size_t dim) {
+  std::vector<double> highs;
+  for (const double low : as_span(lows)) highs.push_back(band.threshold(low, dim));
+  return to_array(std::move(highs));
+}
+
+BandOptions band_options(double alpha, std::optional<std::uint64_t> seed, int method,
+                         std::optional<int> resamples, std::optional<Grid> grid,
+                         std::optional<std::array<double, 2>> entropy) {
+  BandOptions options{alpha, seed, static_cast<BandMethod>(method), resamples, std::move(grid)};
+  if (entropy) options.entropy = {(*entropy)[0], (*entropy)[1]};
+  return options;
+}
+
+const Section section(Section::statistics, [](py::module_& module) {
+  py::class_<BandOptions>(module, "BandOptions")
+      .def(py::init(&band_options), "alpha"_a, "seed"_a, "method"_a, "resamples"_a, "grid"_a, "entropy"_a);
+  py::class_<ConfidenceBand>(module, "ConfidenceBand")
+      .def(py::init(&restore), "method"_a, "alpha"_a, "superlevel"_a, "edges"_a)
+      .def_property_readonly("method",
+                             [](const ConfidenceBand& band) { return static_cast<int>(band.method()); })
+      .def_property_readonly("alpha", &ConfidenceBand::alpha)
+      .def_property_readonly("superlevel", &ConfidenceBand::superlevel)
+      .def_property_readonly("edges", &edges_of)
+      .def("thresholds", &thresholds, "lows"_a, "dim"_a);
+  module.def("significant", &significant, "diagram"_a, "band"_a);
+  module.def(
+      "confidence_band",
+      [](const FilterFunction& function, const BandOptions& options, const Execution& execution) {
+        return without_gil([&] { return function.confidence_band(options, execution); });
+      },
+      "function"_a, "options"_a, "execution"_a);
+});
+
+}  // namespace
+}  // namespace rkpd::python
