@@ -1,1 +1,7 @@
-
+file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp)
+add_executable(rkpd_bench ${sources})
+rkpd_configure(rkpd_bench)
+target_link_libraries(rkpd_bench PRIVATE rkpd::rkpd)
+if(RKPD_TESTS)
+  add_test(NAME benchmarks_run COMMAND rkpd_bench --sizes 300 --seconds 0)
+endif()

@@ -25,25 +25,37 @@ constexpr double profile_scale(Profile kind) {
 }
 
 // The targets lie along the lanes, so no sum ever crosses them.
+template <Profile kProfile, int kVectors, int kSources>
+[[gnu::always_inline]] inline void add_sources(const PairSum& sum, const std::uint32_t* chosen,
+                                               const double* block, double scale, Vector* total) {
+  const std::size_t dim = sum.dim;
+  const double* sources[kSources];
+  for (int s = 0; s < kSources; ++s) sources[s] = sum.sources + chosen[s] * (dim + 1);
+  Vector squared[kSources][kVectors] = {};
+  for (std::size_t axis = 0; axis < dim; ++axis) {
+#pragma GCC unroll 8
+    for (int i = 0; i < kSources * kVectors; ++i) {
+      const int s = i % kSources, v = i / kSources;
+      const Vector difference = load(block + axis * kTargetBlock + v * kLanes) - sources[s][axis];
+      squared[s][v] += difference * difference;
+    }
+  }
+#pragma GCC unroll 8
+  for (int i = 0; i < kSources * kVectors; ++i) {
+    const int s = i / kVectors, v = i % kVectors;
+    total[v] += sources[s][dim] * profile<kProfile>(squared[s][v] * scale);
+  }
+}
+
 template <Profile kProfile, int kVectors>
 void add_block(const PairSum& sum, const std::uint32_t* chosen, std::size_t count, const double* block,
                double* totals) {
-  const std::size_t dim = sum.dim;
   const double scale = profile_scale(kProfile) / (sum.bandwidth * sum.bandwidth);
   Vector total[kVectors] = {};
-  for (std::size_t i = 0; i < count; ++i) {
-    const double* source = sum.sources + chosen[i] * (dim + 1);
-    Vector squared[kVectors] = {};
-    for (std::size_t axis = 0; axis < dim; ++axis) {
-#pragma GCC unroll 4
-      for (int v = 0; v < kVectors; ++v) {
-        const Vector difference = load(block + axis * kTargetBlock + v * kLanes) - source[axis];
-        squared[v] += difference * difference;
-      }
-    }
-#pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) total[v] += source[dim] * profile<kProfile>(squared[v] * scale);
-  }
+  std::size_t i = 0;
+  // Two sources at a time give enough independent steps to keep the arithmetic units busy.
+  for (; i + 2 <= count; i += 2) add_sources<kProfile, kVectors, 2>(sum, chosen + i, block, scale, total);
+  if (i < count) add_sources<kProfile, kVectors, 1>(sum, chosen + i, block, scale, total);
   for (int v = 0; v < kVectors; ++v) store(totals + v * kLanes, total[v]);
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "rkpd/bandwidth.hpp"
+#include "rkpd/cubical.hpp"
+#include "rkpd/density.hpp"
+#include "rkpd/diagram.hpp"
+#include "rkpd/diagram_view.hpp"
+#include "rkpd/distances.hpp"
+#include "rkpd/dtm.hpp"
+#include "rkpd/execution.hpp"
+#include "rkpd/features.hpp"
+#include "rkpd/filter_function.hpp"
+#include "rkpd/grid.hpp"
+#include "rkpd/loss.hpp"
+#include "rkpd/points.hpp"
+#include "rkpd/vectors.hpp"
