@@ -6,6 +6,6 @@ pybind11_add_module(_core NO_EXTRAS ${sources})
 rkpd_configure(_core)
 rkpd_precompile(_core <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h>)
 # The bindings do no heavy work, and compile twice as fast this way.
-target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(_core PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 target_link_libraries(_core PRIVATE rkpd::rkpd)
 install(TARGETS _core DESTINATION rkpd COMPONENT python EXCLUDE_FROM_ALL)
