@@ -1,7 +1,7 @@
 #include "rkpd/confidence.hpp"
 
 #include "binding.hpp"
-#include "rkpd/filter_function.hpp"
+#include "rkpd/bandwidth_selection.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -36,6 +36,13 @@ BandOptions band_options(double alpha, std::optional<std::uint64_t> seed, int me
   return options;
 }
 
+std::tuple<double, Array, Array> select(const Density& density, std::vector<double> candidates, Dimension dim,
+                                        const BandOptions& band, const Execution& execution) {
+  const SelectionOptions options{std::move(candidates), dim, band};
+  const BandwidthSelection found = without_gil([&] { return select_bandwidth(density, options, execution); });
+  return {found.bandwidth, to_array(found.candidates), to_array(found.scores)};
+}
+
 const Section section(Section::statistics, [](py::module_& module) {
   py::class_<BandOptions>(module, "BandOptions")
       .def(py::init(&band_options), "alpha"_a, "seed"_a, "method"_a, "resamples"_a, "grid"_a, "entropy"_a);
@@ -47,6 +54,7 @@ const Section section(Section::statistics, [](py::module_& module) {
       .def_property_readonly("superlevel", &ConfidenceBand::superlevel)
       .def_property_readonly("edges", &edges_of)
       .def("thresholds", &thresholds, "lows"_a, "dim"_a);
+  module.def("select_bandwidth", &select, "density"_a, "candidates"_a, "dim"_a, "band"_a, "execution"_a);
   module.def("significant", &significant, "diagram"_a, "band"_a);
   module.def(
       "confidence_band",

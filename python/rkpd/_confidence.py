@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from rkpd import _core
 from rkpd._arguments import Array, as_array, as_integer, as_number
+from rkpd._bars import as_dim
 from rkpd._diagram import Diagram
 from rkpd._grid import Grid, core_grid
 
@@ -36,10 +37,9 @@ class ConfidenceBand:
 
     def threshold(self, low: ArrayLike, dim: int) -> Array:
         """For each `low`, the `high` above which a bar `(low, high)` of this dimension is significant."""
-        if as_integer(dim, "dim") < 0:
-            raise ValueError(f"dim is {dim}; it must be at least 0")
+        as_dim(dim)
         lows = as_array(low, "low")
-        return self._core.thresholds(lows, int(dim)).reshape(lows.shape)
+        return self._core.thresholds(lows, as_integer(dim, "dim")).reshape(lows.shape)
 
     def _select(self, diagram: Diagram, /) -> Diagram:
         return Diagram._wrap(_core.significant(diagram._core, self._core))

@@ -1,13 +1,23 @@
 """What every filter function can do."""
 
+from typing import NamedTuple
+
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_integer, as_points
+from rkpd._arguments import Array, as_array, as_integer, as_points
 from rkpd._confidence import BandMethod, ConfidenceBand, band_options
 from rkpd._diagram import Diagram
 from rkpd._execution import execution
 from rkpd._grid import Grid, core_grid
+
+
+class GrossInfluence(NamedTuple):
+    """The largest persistence influence in a region."""
+
+    value: float
+    point: Array
+    """A node that has it."""
 
 
 class FilterFunction:
@@ -65,3 +75,53 @@ class FilterFunction:
         """
         options = band_options(alpha, seed, method, resamples, grid, entropy)
         return ConfidenceBand(_core.confidence_band(self._core, options, execution(threads)))
+
+    def influence(self, point: ArrayLike, query: ArrayLike, *, threads: int | None = None) -> Array:
+        """The influence function of one `(d,)` point, at `(m, d)` queries.
+
+        It is the derivative of the values as a share of the sample's weight moves to that point. The bandwidth,
+        a loss's final knots and a DTM's mass stay fixed.
+        """
+        coordinates = as_array(point, "point")
+        if coordinates.ndim > 1:
+            raise ValueError(f"point has shape {coordinates.shape}; it must be the coordinates of one point")
+        return _core.influence(self._core, coordinates, as_points(query, "query"), execution(threads))
+
+    def persistence_influence(
+        self,
+        points: ArrayLike,
+        *,
+        grid: Grid | None = None,
+        max_dim: int | None = None,
+        threads: int | None = None,
+    ) -> Array:
+        """For each of `(m, d)` points, how fast weight there moves the diagram in the bottleneck distance."""
+        options = _diagram_options(grid, max_dim)
+        return _core.persistence_influence(self._core, as_points(points), options, execution(threads))
+
+    def gross_influence(
+        self,
+        region: Grid,
+        *,
+        grid: Grid | None = None,
+        max_dim: int | None = None,
+        threads: int | None = None,
+    ) -> GrossInfluence:
+        """The largest persistence influence among the nodes of `region`."""
+        options = _diagram_options(grid, max_dim)
+        return GrossInfluence(
+            *_core.gross_influence(self._core, core_grid(region), options, execution(threads))
+        )
+
+    def influence_bound(self, points: ArrayLike, *, threads: int | None = None) -> Array:
+        """For each of `(m, d)` points, a bound on the size of both of its influences: Theorem 4.1, corrected.
+
+        It needs a kernel, and a loss whose mean second derivative over the cloud is positive.
+        """
+        return _core.influence_bound(self._core, as_points(points), execution(threads))
+
+
+def _diagram_options(grid: Grid | None, max_dim: int | None) -> _core.DiagramOptions:
+    return _core.DiagramOptions(
+        None if grid is None else core_grid(grid), None if max_dim is None else as_integer(max_dim, "max_dim")
+    )

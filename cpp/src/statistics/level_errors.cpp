@@ -72,8 +72,9 @@ LevelErrors::Gaps LevelErrors::gaps(const Field& resample) const {
       gaps[k] = floor_ * std::max(0.0, to_high.at(from_low.at(rung_level(k))) - rung_level(k));
     return gaps;
   };
-  // A cycle is born at its weakest place, which noise seldom lifts far.
-  constexpr double kBirthShare = 0.5;
+  // A cycle is born at its weakest place, which noise seldom lifts far. With this share of the error
+  // there, the hardest featureless clouds of bench/significance.py raise false alarms at a rate near alpha.
+  constexpr double kBirthShare = 0.25;
   return {gaps_with(1, 1), field_.is_density ? gaps_with(1, kBirthShare) : gaps_with(kBirthShare, 1)};
 }
 

@@ -51,10 +51,9 @@ class DensityResampler final : public Resampler {
     const Buffer<double> ordered = to_tree_order(tree_, mass);
     DensityFit fit;
     fit.count_ramp = fit_.count_ramp;
-    const Loss loss =
-        fit.count_ramp || fit_.knot_quantiles ? Hampel{.quantiles = fit_.knot_quantiles} : fit_.loss;
     try {
-      return density_weights(tree_, robust_fit(clumps().points(), sums_, ordered, loss, kStopping, fit));
+      return density_weights(
+          tree_, robust_fit(clumps().points(), sums_, ordered, loss_as_given(fit_), kStopping, fit));
     } catch (const std::invalid_argument&) {
       return std::vector<double>(mass.size());  // Fixed knots rejected all of this resample.
     }

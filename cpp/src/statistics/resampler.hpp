@@ -5,6 +5,7 @@
 #include <span>
 
 #include "density/filter.hpp"
+#include "rkpd/density.hpp"
 #include "statistics/clumps.hpp"
 
 namespace rkpd {
@@ -22,6 +23,11 @@ class Resampler {
  private:
   Clumps clumps_;
 };
+
+/// The loss before its knots were fitted.
+inline Loss loss_as_given(const DensityFit& fit) {
+  return fit.count_ramp || fit.knot_quantiles ? Hampel{.quantiles = fit.knot_quantiles} : fit.loss;
+}
 
 /// Without a grid, its nodes cover what the automatic grid would, at a step that suffices to see the noise.
 std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid);
