@@ -16,15 +16,17 @@ from rkpd._distances import (
 )
 from rkpd._exchange import from_giotto, from_gudhi, to_giotto, to_gudhi, to_table
 from rkpd._execution import progress
-from rkpd._filter import FilterFunction
+from rkpd._filter import FilterFunction, GrossInfluence
 from rkpd._fit import diagram, kde, kernel_distance, robust_kde
 from rkpd._grid import Grid
 from rkpd._losses import Absolute, Cauchy, Charbonnier, Hampel, Huber, Loss, Squared
+from rkpd._selection import BandwidthSelection, select_bandwidth
 from rkpd._storage import load, save
 from rkpd._vectors import Curves, Images, betti_curves, landscapes, persistence_images
 
 __all__ = [
     "Absolute",
+    "BandwidthSelection",
     "Cauchy",
     "Charbonnier",
     "ConfidenceBand",
@@ -33,6 +35,7 @@ __all__ = [
     "Diagram",
     "FilterFunction",
     "Grid",
+    "GrossInfluence",
     "Hampel",
     "Huber",
     "Images",
@@ -58,6 +61,7 @@ __all__ = [
     "progress",
     "robust_kde",
     "save",
+    "select_bandwidth",
     "to_giotto",
     "to_gudhi",
     "to_table",

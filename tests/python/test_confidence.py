@@ -31,7 +31,7 @@ def width(band, dim=0):
 @pytest.mark.parametrize("method", BOOTSTRAPS)
 @pytest.mark.parametrize("fit", FILTERS)
 def test_a_ring_has_one_loop(fit, method):
-    assert counts(fit(ring()), method=method, resamples=39) == [1, 1]
+    assert counts(fit(ring(n=3000)), method=method, resamples=39) == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,9 @@ def test_featureless_clouds_seldom_show_a_loop(k):
     "fit",
     [
         lambda x, w: rkpd.kde(x, bandwidth=0.4, sample_weight=w),
-        lambda x, w: rkpd.robust_kde(x, bandwidth=0.4, loss=rkpd.Hampel(quantiles=(0.6, 0.8, 0.9)), sample_weight=w),
+        lambda x, w: rkpd.robust_kde(
+            x, bandwidth=0.4, loss=rkpd.Hampel(quantiles=(0.6, 0.8, 0.9)), sample_weight=w
+        ),
         lambda x, w: rkpd.dtm(x, mass=0.1, sample_weight=w),
     ],
     ids=["kde", "recipe", "dtm"],
@@ -88,7 +90,9 @@ def test_bottleneck_band_matches_a_plain_bootstrap():
         lambda a, b: [rkpd.bottleneck(a, b, dim) for dim in a.dims],
         300,
     )
-    band = rkpd.kde(points, bandwidth=0.4).confidence_band(0.3, 0, method="bottleneck", resamples=300, grid=GRID)
+    band = rkpd.kde(points, bandwidth=0.4).confidence_band(
+        0.3, 0, method="bottleneck", resamples=300, grid=GRID
+    )
     assert [width(band, 0), width(band, 1)] == pytest.approx(np.quantile(errors, 0.7, axis=0), rel=0.15)
 
 
@@ -113,7 +117,9 @@ def test_stabilized_band_matches_a_plain_bootstrap():
 def test_a_seed_repeats_at_any_thread_count(fit, method):
     f = fit(ring(n=300, clutter=100))
     edges = [
-        f.confidence_band(seed=seed, method=method, resamples=19, threads=threads).threshold([0.01, 0.4], 0).tolist()
+        f.confidence_band(seed=seed, method=method, resamples=19, threads=threads)
+        .threshold([0.01, 0.4], 0)
+        .tolist()
         for seed, threads in [(2**63, 1), (2**63, 3), (1, 1), (None, 1), (None, 1)]
     ]
     assert edges[0] == edges[1] != edges[2]
@@ -158,9 +164,15 @@ def test_copies_of_the_whole_cloud_are_no_evidence():
 
 
 @pytest.mark.parametrize("method", BOOTSTRAPS)
-@pytest.mark.parametrize("points", [[0.0], [[1, 2]] * 500, [[0, 0, 0], [0, 0.5, 0]], [[0, 0, 0, 0], [1, 0, 0, 0]]])
+@pytest.mark.parametrize(
+    "points", [[0.0], [[1, 2]] * 500, [[0, 0, 0], [0, 0.5, 0]], [[0, 0, 0, 0], [1, 0, 0, 0]]]
+)
 def test_tiny_clouds_have_one_component(points, method):
-    for f in (rkpd.robust_kde(points, bandwidth=1), rkpd.kernel_distance(points, bandwidth=1), rkpd.dtm(points, mass=1)):
+    for f in (
+        rkpd.robust_kde(points, bandwidth=1),
+        rkpd.kernel_distance(points, bandwidth=1),
+        rkpd.dtm(points, mass=1),
+    ):
         found = counts(f, method=method, resamples=19)
         assert found[0] == sum(found) == 1
 
@@ -171,7 +183,9 @@ def test_tiny_clouds_have_one_component(points, method):
     [(rkpd.Squared(), 2, 2), (rkpd.Huber(3), 2, 2), (rkpd.Charbonnier(), 2 / 5**0.5, 2 / 5**1.5)],
 )
 def test_theorem_bound(entropy, loss, slope, mu):
-    band = rkpd.robust_kde(ring(), bandwidth=0.3, loss=loss).confidence_band(0.1, method="theorem", entropy=entropy)
+    band = rkpd.robust_kde(ring(), bandwidth=0.3, loss=loss).confidence_band(
+        0.1, method="theorem", entropy=entropy
+    )
     expected = reference.theorem_error(1300, 0.1, slope, mu, *(entropy or (1, 0)))
     assert width(band) == pytest.approx(expected / dense.volume(0.3, 2))
 
@@ -213,7 +227,10 @@ def test_band_object():
     f = rkpd.robust_kde(ring(), loss=rkpd.Hampel(quantiles=(0.7, 0.9, 0.95)))
     band = f.confidence_band(0.1, 3, resamples=19)
     lows = np.linspace(-1, 1, 60).reshape(3, 20)
-    for copy in (pickle.loads(pickle.dumps(band)), pickle.loads(pickle.dumps(f)).confidence_band(0.1, 3, resamples=19)):
+    for copy in (
+        pickle.loads(pickle.dumps(band)),
+        pickle.loads(pickle.dumps(f)).confidence_band(0.1, 3, resamples=19),
+    ):
         np.testing.assert_array_equal(copy.threshold(lows, 1), band.threshold(lows, 1))
         assert repr(copy) == "<ConfidenceBand for superlevel diagrams: stabilized method, alpha 0.1>"
     assert band.threshold([-np.inf, np.inf], 5).tolist() == [-np.inf, np.inf]
@@ -241,7 +258,9 @@ def test_selected_bandwidth_has_the_most_significant_persistence():
     f = rkpd.robust_kde(points, bandwidth=0.3)
     low, high = f.diagram()[1][0]
     assert found.bandwidth == 0.3
-    assert found.scores == pytest.approx([0, high - f.confidence_band(seed=0, resamples=19).threshold(low, 1), 0])
+    assert found.scores == pytest.approx(
+        [0, high - f.confidence_band(seed=0, resamples=19).threshold(low, 1), 0]
+    )
 
 
 def test_selection_without_features_keeps_the_bandwidth():
@@ -249,7 +268,11 @@ def test_selection_without_features_keeps_the_bandwidth():
     found = rkpd.select_bandwidth(f, seed=0)
     assert found.bandwidth == f.bandwidth
     assert found.candidates == pytest.approx(f.bandwidth * 2 ** np.arange(-2, 1.1, 0.5))
-    for options, message in [({"candidates": []}, "shape"), ({"candidates": [0]}, "candidate"), ({"dim": 2}, "dim is 2")]:
+    for options, message in [
+        ({"candidates": []}, "shape"),
+        ({"candidates": [0]}, "candidate"),
+        ({"dim": 2}, "dim is 2"),
+    ]:
         with pytest.raises(ValueError, match=message):
             rkpd.select_bandwidth(f, **options)
 

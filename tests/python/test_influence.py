@@ -86,7 +86,9 @@ def test_both_influences_match_finite_differences(name):
     for point, speed in zip(CONTAMINANTS, speeds, strict=True):
         moved = FILTERS[name](*contaminated(points, point, epsilon))
         assert_close(f.influence(point, points), (moved(points) - f(points)) / epsilon, 2e-3)
-        assert speed == pytest.approx(rkpd.bottleneck(moved.diagram(GRID), f.diagram(GRID)) / epsilon, rel=5e-3)
+        assert speed == pytest.approx(
+            rkpd.bottleneck(moved.diagram(GRID), f.diagram(GRID)) / epsilon, rel=5e-3
+        )
 
 
 @pytest.mark.parametrize("name", ["kde", "robust", "distance"])

@@ -8,7 +8,11 @@ from reference.density import gram, phi, residuals
 def influence_weights(points, mass, weights, loss, bandwidth, point, kernel="gaussian"):
     """The derivative of the weights of the points and, last, of the contaminating point."""
     cloud = np.r_[points, [point]]
-    matrix, weights, share = gram(cloud, cloud, bandwidth, kernel), np.r_[weights, 0], np.r_[mass, 0] / mass.sum()
+    matrix, weights, share = (
+        gram(cloud, cloud, bandwidth, kernel),
+        np.r_[weights, 0],
+        np.r_[mass, 0] / mass.sum(),
+    )
     z, step = residuals(matrix, weights), 1e-9
     slope = (phi(loss, z + step) - phi(loss, z - step)) / (2 * step)
     # Column i holds the coefficients of Phi(x_i) - f.

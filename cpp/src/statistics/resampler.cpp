@@ -11,9 +11,12 @@ namespace {
 
 // A band needs two digits. Sums must still be accurate beside one point's share, for Hampel's knots.
 constexpr double kSumTolerance = 1e-4;
-constexpr Stopping kStopping{0.02, 1000};
-// In steps of the automatic grid. For a Gaussian in the plane they are 1 and 0.7 bandwidths.
-constexpr double kClumpSide = 3.5, kNodeSpacing = 2.5;
+// Knots at quantiles take residuals this close as tied, so they need more than a ramp does.
+constexpr Stopping kRampStopping{0.02, 1000}, kStopping{1e-3, 1000};
+// Lengths are in steps of the automatic grid: for a Gaussian in the plane, 0.28 bandwidths. The spacing is by
+// dimension. docs/significance.md says what they do to the band.
+constexpr double kClumpSide = 3.5;
+constexpr std::array<double, kMaxGridDim> kNodeSpacing{1, 1.5, 2, 2.5};
 
 class DensityResampler final : public Resampler {
  public:
@@ -25,7 +28,9 @@ class DensityResampler final : public Resampler {
         tree_(summation_tree(clumps().points(), kernel_)),
         sums_(kernel_, tree_, tree_),
         grid_(grid) {
-    if (!grid) tiles_ = AutomaticGrid::for_any_weights(kernel_, kNodeSpacing * step, clumps().points());
+    if (!grid)
+      tiles_ =
+          AutomaticGrid::for_any_weights(kernel_, kNodeSpacing[tree_.dim() - 1] * step, clumps().points());
   }
 
   Field field(std::span<const double> mass) const override {
@@ -51,9 +56,10 @@ class DensityResampler final : public Resampler {
     const Buffer<double> ordered = to_tree_order(tree_, mass);
     DensityFit fit;
     fit.count_ramp = fit_.count_ramp;
+    const Stopping stopping = fit.count_ramp ? kRampStopping : kStopping;
     try {
       return density_weights(
-          tree_, robust_fit(clumps().points(), sums_, ordered, loss_as_given(fit_), kStopping, fit));
+          tree_, robust_fit(clumps().points(), sums_, ordered, loss_as_given(fit_), stopping, fit));
     } catch (const std::invalid_argument&) {
       return std::vector<double>(mass.size());  // Fixed knots rejected all of this resample.
     }
