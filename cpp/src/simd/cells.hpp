@@ -7,13 +7,16 @@
 
 namespace rkpd::simd {
 
-/// While a gradient is built, a cell is one byte. Its low half is its state. Its high half is the corner of
-/// its owner, the vertex that enters last: bit j is set if that is at the far end of axis j.
+/// While a gradient is built, a cell is one byte, whose low half is its state. The high half of an unmatched
+/// cell is the corner of its owner, the vertex that enters last: bit j is set at the far end of axis j.
 inline constexpr std::uint8_t kAbsent = 0;
 inline constexpr std::uint8_t kUnmatched = 1;
 inline constexpr std::uint8_t kMatched = 2;  ///< Plus the direction of the partner.
 inline constexpr std::uint8_t kStateMask = 0x0F;
 inline constexpr int kCornerShift = 4;
+
+/// In a finished gradient, the high half of a matched vertex or top cell tells if its path leaves the tile.
+inline constexpr std::uint8_t kLeavesTile = 0x10;
 
 /// The kernels work in whole groups of this many cells, so their arrays need that much slack.
 inline constexpr std::size_t kCellGroup = 64;
@@ -40,8 +43,12 @@ struct CellKernels {
   void (*match)(std::uint8_t* faces, std::uint8_t* cells, unsigned direction, std::size_t count);
   /// Copies rows whose width is a multiple of 8.
   void (*copy_cells)(const std::uint8_t* source, std::uint8_t* target, const Rows& rows);
-  /// Writes the positions of the unmatched cells in order, and returns their number.
-  std::size_t (*unmatched)(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions);
+  /// Sets `kLeavesTile` on the cells whose state is that in one of `dim` arrays of `count` exits.
+  void (*mark_exits)(std::uint8_t* cells, const std::uint8_t* exits, std::size_t dim, std::size_t count);
+  /// Writes the positions of the unmatched cells in order, and returns their number. Also writes, for each
+  /// group, `first_id` plus the number before it.
+  std::size_t (*unmatched)(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions,
+                           std::uint32_t first_id, std::uint32_t* first_ids);
 
   template <Isa>
   static const CellKernels& built_for();

@@ -141,7 +141,7 @@ void Filtration::read_array(std::size_t tile, Block& block) const {
     start[axis] = frame_start[axis] + frame_;
   }
   if (Overlap(dim, shape, array_.shape, start).shape != shape) {
-    std::fill_n(block.heights.begin(), volume(shape), Limits::quiet_NaN());
+    std::fill_n(block.heights, volume(shape), Limits::quiet_NaN());
     if (frame_ > 0) {
       const Overlap frame(dim, shape, frame_shape, frame_start);
       row_starts(dim, frame.shape, shape, frame.in_first, block.to);
@@ -153,7 +153,7 @@ void Filtration::read_array(std::size_t tile, Block& block) const {
 }
 
 void Filtration::read_tiles(std::size_t tile, Block& block) const {
-  std::fill_n(block.heights.begin(), volume(block.shape), Limits::quiet_NaN());
+  std::fill_n(block.heights, volume(block.shape), Limits::quiet_NaN());
   Index around{1, 1, 1, 1};
   std::fill_n(around.begin(), array_.dim, 3);
   for_each_index(around, [&](const Index& offset) {
@@ -175,7 +175,7 @@ void Filtration::copy(const double* values, const Index& start, Block& block) co
   row_starts(dim, part.shape, block.shape, part.in_first, block.to);
   const simd::Rows rows{block.from.data(), block.to.data(), block.to.size(),
                         static_cast<std::size_t>(part.shape[dim - 1])};
-  if (simd::kernels<simd::CellKernels>().copy_values(values, block.heights.data(), rows, sign_))
+  if (simd::kernels<simd::CellKernels>().copy_values(values, block.heights, rows, sign_))
     throw FoundNan();
 }
 

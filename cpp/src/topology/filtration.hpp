@@ -33,7 +33,7 @@ class Filtration {
   /// One tile's heights, with a margin of one node on each side. NaN marks what lies outside.
   struct Block {
     Index shape{};
-    Buffer<double> heights;
+    double* heights = nullptr;
     std::vector<std::size_t> from, to;
   };
 

@@ -8,12 +8,25 @@
 namespace rkpd::topology {
 namespace {
 
-constexpr int kShortPath = 128;
+constexpr int kShortPath = 256;
+// Steps between looks at whether a path has ended.
+constexpr int kStride = 4;
+// Each step waits for two loads, so this many paths take theirs together.
+constexpr int kAbreast = 8;
 constexpr std::size_t kJunctionsPerCheckpoint = 1 << 14;
 
 bool flows_on(const Gradient& gradient, Cell cell) {
   const Gradient::State state = gradient.state(cell);
   return state.is_matched() && !gradient.lattice().spans(cell, state.partner() / 2);
+}
+
+void advance(const Gradient& gradient, Cell* cells, const std::uint32_t* paths) {
+  std::array<Cell, kAbreast> at;
+  for (int i = 0; i < kAbreast; ++i) at[i] = cells[paths[i]];
+  for (int step = 0; step < kStride; ++step) {
+    for (Cell& cell : at) cell = gradient.next_in_tile(cell);
+  }
+  for (int i = 0; i < kAbreast; ++i) cells[paths[i]] = at[i];
 }
 
 // Visits the cofacets that a cell sweeps as it flows in one direction, and returns the cell where it stops.
@@ -23,7 +36,7 @@ Cell sweep(const Gradient& gradient, Cell cell, const Visit& visit) {
   do {
     visit(gradient.lattice().incident(cell, direction));
     cell = gradient.lattice().step(cell, direction);
-  } while (gradient.state(cell).partner() == direction);
+  } while (gradient.state(cell).is_matched() && gradient.state(cell).partner() == direction);
   return cell;
 }
 
@@ -31,15 +44,16 @@ Cell sweep(const Gradient& gradient, Cell cell, const Visit& visit) {
 
 void PathFollower::ends_of(const Gradient& gradient, std::span<Cell> cells, Id* ends) {
   const Lattice& lattice = gradient.lattice();
-  moving_.resize(cells.size());
+  moving_.resize(cells.size() + kAbreast);
   std::uint32_t* moving = moving_.data();
   std::iota(moving_.begin(), moving_.end(), 0);
   std::size_t count = cells.size();
-  for (int steps = 0; steps < kShortPath && count > 0; steps += 2) {
+  for (int steps = 0; steps < kShortPath && count > 0; steps += kStride) {
+    std::fill_n(moving + count, kAbreast, moving[count - 1]);
+    for (std::size_t i = 0; i < count; i += kAbreast) advance(gradient, cells.data(), moving + i);
     for (const std::uint32_t path : std::span(moving, std::exchange(count, 0))) {
-      const Cell cell = lattice.step(cells[path], gradient.state(cells[path]).partner());
-      const Gradient::State state = gradient.state(cell);
-      cells[path] = lattice.step(cell, state.partner());
+      const Gradient::State state = gradient.state(cells[path]);
+      if (state.leaves_tile()) [[unlikely]] cells[path] = lattice.step(cells[path], state.partner());
       moving[count] = path;
       count += state.is_matched();
     }
@@ -59,7 +73,7 @@ Id PathFollower::end_of(const Gradient& gradient, Cell cell) {
       if (state.is_critical()) end = gradient.id(cell);
       break;
     }
-    if (lattice.leaves_tile(cell, state.partner())) {
+    if (state.leaves_tile()) {
       if (const auto found = known_.find(cell); found != known_.end()) {
         end = found->second;
         break;

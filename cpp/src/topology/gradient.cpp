@@ -18,6 +18,18 @@ constexpr double kBytesPerCriticalCell = 100;
 constexpr Id kMaxCriticalCells = kNoCell / 2;
 constexpr const char* kWayOut = "use a coarser grid or a smaller region";
 
+constexpr std::uint8_t kNoExit = 0xFF;
+
+// A vector access that straddles two cache lines costs double.
+template <class T>
+T* aligned_zeros(std::vector<T>& storage, std::size_t size) {
+  constexpr std::size_t kLine = 64;
+  storage.resize(size + kLine);
+  void* start = storage.data();
+  std::size_t space = storage.size() * sizeof(T);
+  return static_cast<T*>(std::align(kLine, size * sizeof(T), start, space));
+}
+
 struct Found {
   CriticalCell cell;
   double height;
@@ -33,19 +45,25 @@ class Gradient::TileWorker {
         gradient_(gradient),
         lattice_(filtration.lattice()),
         dim_(lattice_.dim()),
-        positions_(lattice_.tile_nodes()) {
+        exits_(dim_ * lattice_.tile_nodes(), kNoExit), positions_(lattice_.tile_nodes() + kCellGroup) {
     reshape(lattice_.tile_shape());
     pitch_ = (size_ + strides_[0]) / kCellGroup * kCellGroup + 3 * kCellGroup;
-    cells_.assign(pitch_ << dim_, simd::kAbsent);
-    block_.heights.assign(pitch_ * dim_, 0);
+    cells_ = aligned_zeros(cell_storage_, pitch_ << dim_);
+block_.heights = aligned_zeros(height_storage_, pitch_ * dim_);
+    const Index strides = strides_of(lattice_.tile_shape());
+    for (Direction direction = 0; direction < 2 * dim_; ++direction) {
+      const std::size_t axis = direction / 2, slab = strides[axis], period = slab * lattice_.tile_shape()[axis];
+      for (std::size_t at = direction % 2 * (period - slab); at < lattice_.tile_nodes(); at += period)
+        std::fill_n(&exits_[axis * lattice_.tile_nodes() + at], slab, simd::kMatched + direction);
+    }
   }
 
   /// Appends the tile's critical cells to `found`. Their ids count from the start of those lists.
   void run(std::size_t tile, PerDimension<Found>& found) {
     if (const Index extent = filtration_.extent(tile); extent != extent_) reshape(extent);
     filtration_.read(tile, block_);
-    kernels_.vertices(block_.heights.data(), filtration_.ceiling(), cells(0), size_);
-    extrude(0, dim_, block_.heights.data());
+    kernels_.vertices(block_.heights, filtration_.ceiling(), cells(0), size_);
+    extrude(0, dim_, block_.heights);
     match();
     for (Axes axes = 0; axes < 1U << dim_; ++axes) store(tile, axes, found[std::popcount(axes)]);
   }
@@ -103,24 +121,23 @@ class Gradient::TileWorker {
                         {block_rows_.data(), tile_rows_.data(), tile_rows_.size(),
                          static_cast<std::size_t>(extent_[dim_ - 1])});
 
-    const std::size_t count = kernels_.unmatched(states, lattice_.tile_nodes(), positions_.data());
-    const std::size_t start = found.size();
-    found.resize(start + count);
-    Found* out = found.data() + start;
+    if (axes == 0 || axes + 1 == 1U << dim_) kernels_.mark_exits(states, exits_.data(), dim_, lattice_.tile_nodes());
+
+    const Id start = found.size();
     Id* first_ids = &gradient_.first_ids_[first / kCellGroup];
-    std::fill_n(first_ids, lattice_.tile_nodes() / kCellGroup, 0);
-    const double* values = block_.heights.data();
+    const std::size_t count = kernels_.unmatched(states, lattice_.tile_nodes(), positions_.data(), start, first_ids);
+    found.resize(start + count);
+    // Copies, since a store to `states` could change any member for all that the compiler knows.
+    Found* out = found.data() + start;
+    const double* values = block_.heights;
     const std::uint32_t* positions = positions_.data();
     const std::size_t* rows = block_row_of_.data();
-    for (std::size_t i = 0, rank = 0, previous = kNoCell; i < count; ++i) {
-      const std::size_t position = positions[i], group = position / kCellGroup;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t position = positions[i];
       const Axes corner = states[position] >> simd::kCornerShift;
-      rank = (rank + 1) * (group == previous);
-      previous = group;
-      states[position] = State::critical(rank);
-      first_ids[group] = start + i - rank;
       const std::size_t in_block = rows[position >> width_bits] + (position & (width - 1));
       out[i] = {{first + position, corner}, values[in_block + corner_offsets_[corner]]};
+      states[position] = State::critical(start + i - first_ids[position / kCellGroup]);
     }
   }
 
@@ -132,8 +149,11 @@ class Gradient::TileWorker {
   Index extent_{}, strides_{};
   std::size_t size_ = 0, pitch_ = 0;
   Filtration::Block block_;
-  Buffer<std::uint8_t> cells_;
-  Buffer<std::uint32_t> positions_;
+  std::vector<double> height_storage_;
+std::vector<std::uint8_t> cell_storage_;
+std::uint8_t* cells_;
+  Buffer<std::uint8_t> exits_;  // For each axis and node, the state that would lead out of the tile.
+ Buffer<std::uint32_t> positions_;
   std::vector<std::size_t> block_rows_, tile_rows_;  // Of the extent.
   std::vector<std::size_t> block_row_of_;            // For each row of a whole tile.
   std::array<std::size_t, 1U << kMaxGridDim> corner_offsets_{};
@@ -146,6 +166,8 @@ Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_la
   first_ids_.resize(states_.size() / kCellGroup);
   std::fill_n(states_.begin(), tile_cells, simd::kAbsent);
   std::fill_n(first_ids_.begin(), tile_cells / kCellGroup, 0);
+  for (Direction direction = 0; direction < 2 * lattice().dim(); ++direction)
+    offsets_[simd::kMatched + direction] = lattice().offset(direction);
 
   struct Scratch {
     std::optional<TileWorker> worker;

@@ -37,19 +37,24 @@ class Gradient {
   class State {
    public:
     explicit State(std::uint8_t byte) : byte_(byte) {}
-    bool is_critical() const { return (byte_ & simd::kStateMask) >= kCritical; }
-    bool is_matched() const { return partner() < 2 * kMaxGridDim; }
-    Direction partner() const { return (byte_ - Direction{simd::kMatched}) % kDirections; }
-    /// A critical cell's number within its group of `kCellGroup` cells, which takes the byte's other bits.
-    unsigned rank() const { return (byte_ & 3U) << 4 | byte_ >> 4; }
-    static std::uint8_t critical(unsigned rank) { return kCritical | rank >> 4 | rank << 4; }
+    bool is_critical() const { return byte_ >= kCritical; }
+/// Only known for vertices and top cells.
+bool leaves_tile() const { return byte_ / simd::kLeavesTile == 1; }
+    bool is_matched() const { return static_cast<std::int8_t>(byte_) >= simd::kMatched; }
+    Direction partner() const { return (byte_ & simd::kStateMask) - Direction{simd::kMatched}; }
+
+    /// A critical cell's number within its group of `kCellGroup` cells.
+    unsigned rank() const { return byte_ - kCritical; }
+    static std::uint8_t critical(unsigned rank) { return kCritical + rank; }
 
    private:
-    static constexpr std::uint8_t kCritical = 12;
+    static constexpr std::uint8_t kCritical = 0x80;
     std::uint8_t byte_;
   };
 
   State state(Cell cell) const { return State(states_[cell]); }
+  /// The next vertex or top cell on a path, or the same one where the path ends or leaves the tile.
+  Cell next_in_tile(Cell cell) const { return cell + offsets_[states_[cell]]; }
   /// Meaningless unless the cell is critical.
   Id id(Cell critical) const { return first_ids_[critical / simd::kCellGroup] + state(critical).rank(); }
 
@@ -67,6 +72,7 @@ class Gradient {
   std::shared_ptr<const Lattice> lattice_;
   Buffer<std::uint8_t> states_;
   Buffer<Id> first_ids_;
+ std::array<Cell, 256> offsets_{};  ///< By state.
 };
 
 }  // namespace rkpd::topology

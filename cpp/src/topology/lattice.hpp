@@ -18,8 +18,6 @@ using Cell = std::uint64_t;
 using Axes = unsigned;
 /// Twice an axis, plus 1 for the way up.
 using Direction = unsigned;
-/// Those from 2 * kMaxGridDim up to this lead nowhere: a step stays in place.
-inline constexpr Direction kDirections = 16;
 
 /// The cells of a cubical complex, as tiles whose sides are powers of two, and the moves between them.
 /// Tile 0 is empty, and stands for all that the others leave out.
@@ -45,13 +43,12 @@ class Lattice {
   Index index(Cell cell) const;
   Cell node_at(const Index& index) const;
 
-  bool leaves_tile(Cell cell, Direction direction) const {
-    return (cell & moves_[direction].mask) == moves_[direction].last;
-  }
+  /// What a step adds to a cell, modulo 2^64, unless it leaves the tile.
+  Cell offset(Direction direction) const { return moves_[direction].offset; }
   /// The parallel cell, one node further on.
   Cell step(Cell cell, Direction direction) const {
     const Move& move = moves_[direction];
-    if (!leaves_tile(cell, direction)) [[likely]]
+    if ((cell & move.mask) != move.last) [[likely]]
       return cell + move.offset;
     return Cell{neighbours_[tile(cell)][direction]} << cell_bits_ | ((cell & (tile_cells() - 1)) ^ move.mask);
   }
@@ -73,10 +70,10 @@ class Lattice {
   std::vector<Cell> nodes_near(std::span<const Cell> cells, int radius) const;
 
  private:
-  struct alignas(32) Move {
-    Cell mask = 0;    ///< The bits of the axis.
-    Cell last = 1;    ///< Their value at the edge of the tile.
-    Cell offset = 0;  ///< Modulo 2^64.
+  struct Move {
+    Cell mask;    ///< The bits of the axis.
+    Cell last;    ///< Their value at the edge of the tile.
+    Cell offset;  ///< Modulo 2^64.
   };
 
   std::size_t dim_;
@@ -84,7 +81,7 @@ class Lattice {
   unsigned node_bits_ = 0;
   unsigned cell_bits_;
   std::array<unsigned, kMaxGridDim> shifts_{};
-  std::array<Move, kDirections> moves_{};
+  std::array<Move, 2 * kMaxGridDim> moves_{};
   std::vector<Index> positions_;
   std::vector<std::array<std::uint32_t, 2 * kMaxGridDim>> neighbours_;
 };

@@ -11,6 +11,7 @@
 namespace rkpd::topology {
 namespace {
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Links in a task: following their paths takes 0.02 to 0.2 ms.
 constexpr std::size_t kPathGrain = 1024;
 // With fewer links, a pass is over before another thread could start it.
@@ -34,44 +35,50 @@ void sweep(std::size_t size, const Visit& visit) {
 template <bool kDual>
 class Graph {
  public:
-  Graph(const Gradient& gradient, PerDimension<Id>& killers)
-      : node_dim_(kDual ? gradient.lattice().dim() : 0),
-        link_dim_(kDual ? node_dim_ - 1 : 1),
-        node_heights_(gradient.heights[node_dim_]),
-        link_heights_(gradient.heights[link_dim_]),
-        node_killers_(killers[node_dim_]),
-        link_killers_(killers[link_dim_]),
-        outside_(node_heights_.size()),
-        components_(outside_ + 1),
-        nodes_(outside_),
-        links_(link_heights_.size()) {
-    std::iota(nodes_.begin(), nodes_.end(), 0);
-    trace(gradient);
+  Graph(const Gradient& gradient, PerDimension<Id>& killers) {
+    const std::size_t node_dim = kDual ? gradient.lattice().dim() : 0, link_dim = kDual ? node_dim - 1 : 1;
+    node_killers_ = killers[node_dim];
+    link_killers_ = killers[link_dim];
+    const Buffer<double>& heights = gradient.heights[node_dim];
+    nodes_.resize(heights.size() + kDual);
+    parallel_for(heights.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
+      for (Id id = begin; id < end; ++id) nodes_[id] = {time_of(heights[id]), id};
+    });
+    if (kDual) nodes_.back() = {-kInfinity, kNoCell};
+    trace(gradient, link_dim);
   }
 
   std::size_t size() const { return links_.size(); }
 
   // A node dies at its first link if that leads to an elder node. On noise two in three do, and finding them
-  // needs no sort and no leaps through memory.
+  // needs no sort and no leaps through memory. The survivors are numbered afresh.
   void pair_first_links() {
     find_first_links();
-    dying_.resize(nodes_.size());
-    std::size_t deaths = 0, survivors = 0;
-    sweep(nodes_.size(), [&](std::size_t i) {
-      const Id node = nodes_[i], first = firsts_[node].link;
-      if (first == kNoCell) return;
-      const Id other = links_[first].ends[0] ^ links_[first].ends[1] ^ node;
+    const std::size_t size = nodes_.size();
+    parents_.resize(size);
+    numbers_.resize(size);
+    sorted_.resize(size + 1);
+    std::size_t survivors = 0, first_dead = size;
+    sweep(size, [&](Id node) {
+      const Id other = firsts_[node].other;
       const bool dies = is_elder(other, node);
-      components_.absorb(choose(dies, other, node), node);
-      dying_[deaths] = nodes_[survivors] = node;
-      deaths += dies;
+      parents_[node] = choose(dies, other, node);
+      numbers_[node] = survivors;
+      sorted_[survivors] = sorted_[first_dead] = node;
       survivors += !dies;
+      first_dead -= dies;
     });
+    sweep(size - survivors, [&](std::size_t i) {
+      const Id node = sorted_[size - i];
+      pair(node, firsts_[node].link);
+      // Most roots are within three steps, which cost no branch.
+      Id root = parents_[parents_[parents_[node]]];
+      while (parents_[root] != root) root = parents_[root] = parents_[parents_[root]];
+      parents_[node] = root;
+      numbers_[node] = numbers_[root];
+    });
+    sweep(survivors, [&](std::size_t i) { nodes_[i] = nodes_[sorted_[i]]; });
     nodes_.resize(survivors);
-    sweep(deaths, [&](std::size_t i) {
-      pair(dying_[i], links_[firsts_[dying_[i]].link].id);
-      components_.flatten(dying_[i]);
-    });
   }
 
   // Drops the links within a component. In two dimensions both graphs have the same links, and each also
@@ -80,8 +87,8 @@ class Graph {
     std::size_t kept = 0;
     sweep(links_.size(), [&](std::size_t i) {
       const Link link = links_[i];
-      const Id a = components_.parent(link.ends[0]), b = components_.parent(link.ends[1]);
-      links_[kept] = {{a, b}, link.id};
+      const Id a = numbers_[link.a], b = numbers_[link.b];
+      links_[kept] = {link.time, link.id, a, b};
       kept += (a != b) & (link_killers_[link.id] == kNoCell);
     });
     links_.resize(kept);
@@ -90,89 +97,92 @@ class Graph {
   // Kruskal's algorithm with the elder rule.
   void pair_rest() {
     Buffer<double> heights(links_.size());
-    sweep(links_.size(), [&](std::size_t i) { heights[i] = link_heights_[links_[i].id]; });
+    sweep(links_.size(), [&](std::size_t i) { heights[i] = time_of(links_[i].time); });
     const Buffer<Id> order = ascending_order(heights);
+    UnionFind components(nodes_.size());
     sweep(order.size(), [&](std::size_t i) {
       const Link& link = links_[order[kDual ? order.size() - 1 - i : i]];
-      Id elder = components_.root(link.ends[0]), younger = components_.root(link.ends[1]);
+      Id elder = components.root(link.a), younger = components.root(link.b);
       if (elder == younger) return;
       if (is_elder(younger, elder)) std::swap(elder, younger);
-      components_.absorb(elder, younger);
+      components.absorb(elder, younger);
       pair(younger, link.id);
     });
   }
 
  private:
-  struct Link {
-    std::array<Id, 2> ends;
+  // Packed, since the passes are bound by memory.
+#pragma pack(push, 4)
+  struct Node {
+    double time;
     Id id;
   };
-  struct [[gnu::packed]] First {
+  struct Link {
     double time;
-    Id link;
+    Id id, a, b;
+  };
+#pragma pack(pop)
+  struct First {
+    double time;
+    Id link, other;
   };
 
   static double time_of(double height) { return kDual ? -height : height; }
 
-  void trace(const Gradient& gradient) {
+  void trace(const Gradient& gradient, std::size_t link_dim) {
     const Lattice& lattice = gradient.lattice();
+    const Id last = nodes_.size() - 1;
+    links_.resize(gradient.cells[link_dim].size());
     PerWorker<PathFollower> followers;
     parallel_for(links_.size(), kPathGrain, [&](std::size_t begin, std::size_t end) {
       std::array<Cell, 2 * kPathGrain> starts;
       std::array<Id, 2 * kPathGrain> ends;
       for (std::size_t i = 0; i < end - begin; ++i) {
-        const Cell cell = gradient.cells[link_dim_][begin + i].cell;
+        const Cell cell = gradient.cells[link_dim][begin + i].cell;
         const unsigned axis = std::countr_zero(kDual ? ~lattice.axes(cell) : lattice.axes(cell));
         const Cell turned = lattice.turn(cell, axis);
         starts[2 * i] = turned;
         starts[2 * i + 1] = lattice.step(turned, 2 * axis + !kDual);
       }
       followers.local().ends_of(gradient, {starts.data(), 2 * (end - begin)}, ends.data());
-      for (Id i = 0; i < end - begin; ++i)
-        links_[begin + i] = {{std::min(outside_, ends[2 * i]), std::min(outside_, ends[2 * i + 1])},
-                             Id(begin + i)};
+      for (Id i = 0, id = begin; id < end; ++i, ++id)
+        links_[id] = {time_of(gradient.heights[link_dim][id]), id, std::min(last, ends[2 * i]), std::min(last, ends[2 * i + 1])};
     });
   }
 
   void find_first_links() {
-    constexpr First kNone{std::numeric_limits<double>::infinity(), kNoCell};
-    firsts_.resize(outside_ + 1);
-    firsts_[outside_] = kNone;
-    sweep(nodes_.size(), [&](std::size_t i) { firsts_[nodes_[i]] = kNone; });
-    // Among equal links the last one seen wins.
+    firsts_.resize(nodes_.size());
+    sweep(nodes_.size(), [&](Id node) { firsts_[node] = {kInfinity, kNoCell, node}; });
+    // Among links of equal time, the last one seen wins.
     sweep(links_.size(), [&](std::size_t i) {
-      const Id place = kDual ? i : links_.size() - 1 - i;
-      const Link link = links_[place];
-      if (link.ends[0] == link.ends[1]) return;
-      const double time = time_of(link_heights_[link.id]);
-      for (const Id node : link.ends) {
-        const First first = firsts_[node];
-        firsts_[node] = {first.time < time ? first.time : time,
-                         choose(time <= first.time, place, first.link)};
-      }
+      const Link link = links_[kDual ? i : links_.size() - 1 - i];
+      if (link.a == link.b) return;
+      offer(firsts_[link.a], link, link.b);
+      offer(firsts_[link.b], link, link.a);
     });
   }
 
+  static void offer(First& first, const Link& link, Id other) {
+    const bool earlier = link.time <= first.time;
+    first = {first.time < link.time ? first.time : link.time, choose(earlier, link.id, first.link), choose(earlier, other, first.other)};
+  }
+
   bool is_elder(Id a, Id b) const {
-    if (kDual && (a == outside_ || b == outside_)) return a == outside_;
-    const double first = time_of(node_heights_[a]), second = time_of(node_heights_[b]);
-    return (first < second) | ((first == second) & (kDual ? a > b : a < b));
+    const double first = nodes_[a].time, second = nodes_[b].time;
+    return (first < second) | ((first <= second) & (kDual ? a > b : a < b));
   }
 
   void pair(Id node, Id link) {
-    node_killers_[node] = kDual ? kKills : link;
-    link_killers_[link] = kDual ? node : kKills;
+    node_killers_[nodes_[node].id] = kDual ? kKills : link;
+    link_killers_[link] = kDual ? nodes_[node].id : kKills;
   }
 
-  std::size_t node_dim_, link_dim_;
-  std::span<const double> node_heights_, link_heights_;
   std::span<Id> node_killers_, link_killers_;
-  Id outside_;
-  UnionFind components_;
-  Buffer<Id> nodes_;  // Those that may still die.
-  Buffer<Link> links_;
+  Buffer<Node> nodes_;  // In order of id, with the outside last.
+  Buffer<Link> links_;  // In order of id.
   Buffer<First> firsts_;
-  Buffer<Id> dying_;
+  Buffer<Id> parents_, numbers_;
+  Buffer<Id> sorted_;  // The survivors of a round from the front, and the rest from the back.
 };
 
 }  // namespace

@@ -14,9 +14,6 @@ class UnionFind {
     while (parents_[node] != node) node = parents_[node] = parents_[parents_[node]];
     return node;
   }
-  Id parent(Id node) const { return parents_[node]; }
-  /// Makes the node's root its parent. Most are within two steps, which cost no branch.
-  void flatten(Id node) { parents_[node] = root(parents_[parents_[parents_[node]]]); }
   /// `other` is a root.
   void absorb(Id survivor, Id other) { parents_[other] = survivor; }
 

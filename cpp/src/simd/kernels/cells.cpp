@@ -61,6 +61,8 @@ bool copy_values(const double* source, double* target, const Rows& rows, double 
     const double* from = source + rows.from[row];
     double* to = target + rows.to[row];
     const auto copy = [&](std::size_t at) {
+      // Short rows defeat the processor's own prefetching. The next tile goes on where these end.
+      __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(from + at) + 8 * width), 0, 2);
       const Vector value = load(from + at);
       nan_lanes |= value != value;  // NOLINT(misc-redundant-expression)
       store(to + at, value * sign);
@@ -96,21 +98,21 @@ void extrude(const double* face_values, const std::uint8_t* faces, std::size_t s
       return near > far;
     });
     const Bytes near = bytes_at(faces + i), far = bytes_at(faces + i + stride);
-    const Bytes owner = (near_owns & near) | (~near_owns & (far | far_corner));
-    bytes_at(cells + i) = owner & ((near & far) | ~splat(kStateMask));
+    const Bytes owner = near_owns ? near : far | far_corner;
+    bytes_at(cells + i) = owner & ((near & far & splat(kUnmatched)) != 0);
   }
 }
 
 void match(std::uint8_t* faces, std::uint8_t* cells, unsigned direction, std::size_t count) {
   const unsigned side = 1U << (kCornerShift + direction / 2);
   const Bytes tested = splat(side | kStateMask), wanted = splat((direction % 2 ? side : 0) | kUnmatched);
-  const Bytes to_face = splat(kMatched - kUnmatched + direction);
-  const Bytes to_cell = splat(kMatched - kUnmatched + (direction ^ 1));
+  const Bytes to_face = splat(kMatched + direction);
+  const Bytes to_cell = splat(kMatched + (direction ^ 1));
   for (std::size_t i = 0; i < count; i += kBytes) {
     const Bytes face = bytes_at(faces + i), cell = bytes_at(cells + i);
     const Bytes matched = ((cell & tested) == wanted) & ((face & splat(kStateMask)) == splat(kUnmatched));
-    bytes_at(faces + i) = face + (matched & to_cell);
-    bytes_at(cells + i) = cell + (matched & to_face);
+    bytes_at(faces + i) = matched ? to_cell : face;
+    bytes_at(cells + i) = matched ? to_face : cell;
   }
 }
 
@@ -128,7 +130,16 @@ void copy_cells(const std::uint8_t* source, std::uint8_t* target, const Rows& ro
   copy_pieces<8>(source, target, rows);
 }
 
-std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions) {
+void mark_exits(std::uint8_t* cells, const std::uint8_t* exits, std::size_t dim, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += kBytes) {
+    const Bytes cell = bytes_at(cells + i);
+    Bytes leaves{};
+    for (std::size_t axis = 0; axis < dim; ++axis) leaves |= cell == bytes_at(exits + axis * count + i);
+    bytes_at(cells + i) = cell | (leaves & splat(kLeavesTile));
+  }
+}
+
+std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions, std::uint32_t first_id, std::uint32_t* first_ids) {
   std::size_t found = 0;
   for (std::size_t i = 0; i < count; i += kCellGroup) {
     std::uint64_t bits = 0;
@@ -136,7 +147,13 @@ std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_
       const Bytes state = bytes_at(cells + i + at) & splat(kStateMask);
       bits |= std::uint64_t{lane_bits(state == splat(kUnmatched))} << at;
     }
-    for (; bits != 0; bits &= bits - 1) positions[found++] = i + __builtin_ctzll(bits);
+    first_ids[i / kCellGroup] = first_id + found;
+    std::uint32_t* next = positions + found;
+    found += __builtin_popcountll(bits);
+    // Writing a few too many costs less than a mispredicted exit.
+    do {
+      for (int burst = 0; burst < 4; ++burst, bits &= bits - 1) *next++ = i + __builtin_ctzll(bits | 1ULL << 63);
+    } while (bits != 0);
   }
   return found;
 }
@@ -146,7 +163,7 @@ std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_
 template <Isa>
 const CellKernels& CellKernels::built_for() {
   static constexpr CellKernels table{simd::copy_values, simd::vertices,   simd::extrude,
-                                     simd::match,       simd::copy_cells, simd::unmatched};
+                                     simd::match,       simd::copy_cells, simd::mark_exits, simd::unmatched};
   return table;
 }
 template const CellKernels& CellKernels::built_for<kIsa>();
