@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "rkpd/grid.hpp"
@@ -36,6 +37,9 @@ struct Field {
   bool is_density = false;
   /// The evaluation error: shorter bars are dropped. In a density, lower values are stored as 0.
   double error = 0;
+  /// Higher values of a sublevel field lie in large cells, whose staircases make false bars. A bar born at b
+  /// above this level is dropped if it is shorter than (b - coarse_above) / 2.
+  double coarse_above = std::numeric_limits<double>::infinity();
 
   std::size_t tile_size() const { return tile_shape[0] * tile_shape[1] * tile_shape[2] * tile_shape[3]; }
 };

@@ -11,15 +11,13 @@ namespace {
 
 using Limits = std::numeric_limits<double>;
 
-// A tile's working arrays then stay in the second-level cache.
-constexpr std::size_t kTileNodes = 4096;
 constexpr std::int64_t kMinRow = 8;
 
 // As near a cube as the array allows, since margins are wasted work.
 Index tile_shape_for(std::size_t dim, const Index& shape) {
   Index tile{1, 1, 1, 1};
   tile[dim - 1] = kMinRow;
-  while (volume(tile) < kTileNodes) {
+  while (volume(tile) < simd::kMaxTileNodes) {
     std::size_t shortest = dim;
     for (std::size_t axis = dim; axis-- > 0;) {
       if (tile[axis] < shape[axis] && (shortest == dim || tile[axis] < tile[shortest])) shortest = axis;
@@ -140,15 +138,18 @@ void Filtration::read_array(std::size_t tile, Block& block) const {
     frame_shape[axis] += 2 * frame_;
     start[axis] = frame_start[axis] + frame_;
   }
-  if (Overlap(dim, shape, array_.shape, start).shape != shape) {
-    std::fill_n(block.heights, volume(shape), Limits::quiet_NaN());
-    if (frame_ > 0) {
-      const Overlap frame(dim, shape, frame_shape, frame_start);
-      row_starts(dim, frame.shape, shape, frame.in_first, block.to);
-      for (const std::size_t row : block.to)
-        std::fill_n(&block.heights[row], frame.shape[dim - 1], -Limits::infinity());
-    }
-  }
+  const auto fill_around = [&](const Overlap& part, double height) {
+    if (part.shape == shape) return;
+    double* next = block.heights;
+    
+      row_starts(dim, part.shape, shape, part.in_first, block.to);
+      for (const std::size_t row : block.to) {
+        std::fill(next, block.heights + row, height);
+        next = block.heights + row + part.shape[dim - 1]; }
+    std::fill(next, block.heights + volume(shape), height);
+  };
+  if (frame_ > 0) fill_around(Overlap(dim, shape, array_.shape, start), -Limits::infinity());
+  fill_around(Overlap(dim, shape, frame_shape, frame_start), Limits::quiet_NaN());
   copy(array_.values, start, block);
 }
 

@@ -132,21 +132,28 @@ class Graph {
   void trace(const Gradient& gradient, std::size_t link_dim) {
     const Lattice& lattice = gradient.lattice();
     const Id last = nodes_.size() - 1;
-    links_.resize(gradient.cells[link_dim].size());
+    Buffer<Id> unused(link_killers_.size());
+    std::size_t count = 0;
+    sweep(unused.size(), [&](Id id) {
+      unused[count] = id;
+      count += link_killers_[id] == kNoCell;
+    });
+    links_.resize(count);
     PerWorker<PathFollower> followers;
-    parallel_for(links_.size(), kPathGrain, [&](std::size_t begin, std::size_t end) {
+    parallel_for(count, kPathGrain, [&](std::size_t begin, std::size_t end) {
+      const std::span<const Id> ids(&unused[begin], end - begin);
       std::array<Cell, 2 * kPathGrain> starts;
       std::array<Id, 2 * kPathGrain> ends;
-      for (std::size_t i = 0; i < end - begin; ++i) {
-        const Cell cell = gradient.cells[link_dim][begin + i].cell;
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        const Cell cell = gradient.cells[link_dim][ids[i]].cell;
         const unsigned axis = std::countr_zero(kDual ? ~lattice.axes(cell) : lattice.axes(cell));
         const Cell turned = lattice.turn(cell, axis);
         starts[2 * i] = turned;
         starts[2 * i + 1] = lattice.step(turned, 2 * axis + !kDual);
       }
-      followers.local().ends_of(gradient, {starts.data(), 2 * (end - begin)}, ends.data());
-      for (Id i = 0, id = begin; id < end; ++i, ++id)
-        links_[id] = {time_of(gradient.heights[link_dim][id]), id, std::min(last, ends[2 * i]), std::min(last, ends[2 * i + 1])};
+      followers.local().ends_of(gradient, {starts.data(), 2 * ids.size()}, ends.data());
+      for (std::size_t i = 0; i < ids.size(); ++i)
+        links_[begin + i] = {time_of(gradient.heights[link_dim][ids[i]]), ids[i], std::min(last, ends[2 * i]), std::min(last, ends[2 * i + 1])};
     });
   }
 
@@ -188,9 +195,14 @@ class Graph {
 }  // namespace
 
 void pair_by_merging(const Gradient& gradient, bool voids, PerDimension<Id>& killers) {
-  Graph<false> primal(gradient, killers);
   std::optional<Graph<true>> dual;
   if (voids) dual.emplace(gradient, killers);
+  if (voids && gradient.lattice().dim() == 2) {
+    // This uses two links in five, which the other graph then need not trace.
+    dual->pair_first_links();
+    dual->contract();
+  }
+  Graph<false> primal(gradient, killers);
   const auto size = [&] { return primal.size() + (dual ? dual->size() : 0); };
   // No cell is in a pair of each graph, so the two write to different entries.
   const auto on_both = [&](const auto& action) {

@@ -26,7 +26,7 @@ Bars read_bars(const Gradient& gradient, const Buffer<Id>& killers, std::size_t 
       const Origin origin = bars.origins[bar];
       const double birth = gradient.heights[k][origin.birth];
       double death = origin.death == kNoCell ? reading.end : gradient.heights[k + 1][origin.death];
-      if (death - birth < reading.shortest) death = birth;
+      if (death - birth < std::max(reading.shortest, (birth - reading.coarse_above) / 2)) death = birth;
       // Subtracting from 0 never gives -0.
       bars.pairs[bar] = reading.sign > 0 ? Pair{birth, death} : Pair{0 - death, 0 - birth};
     }
@@ -36,7 +36,7 @@ Bars read_bars(const Gradient& gradient, const Buffer<Id>& killers, std::size_t 
 
 Reading reading_of(const Field& field) {
   if (field.is_density) return {.sign = -1, .end = 0, .shortest = field.error};
-  return {.shortest = field.error};
+  return {.shortest = field.error, .coarse_above = field.coarse_above};
 }
 
 }  // namespace

@@ -140,19 +140,28 @@ void mark_exits(std::uint8_t* cells, const std::uint8_t* exits, std::size_t dim,
 }
 
 std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions, std::uint32_t first_id, std::uint32_t* first_ids) {
-  std::size_t found = 0;
-  for (std::size_t i = 0; i < count; i += kCellGroup) {
+  // Empty groups are passed over without a branch.
+  std::uint64_t masks[kMaxTileNodes / kCellGroup], occupied = 0;
+  for (std::size_t group = 0; group < count / kCellGroup; ++group) {
     std::uint64_t bits = 0;
     for (std::size_t at = 0; at < kCellGroup; at += kBytes) {
-      const Bytes state = bytes_at(cells + i + at) & splat(kStateMask);
+      const Bytes state = bytes_at(cells + group * kCellGroup + at) & splat(kStateMask);
       bits |= std::uint64_t{lane_bits(state == splat(kUnmatched))} << at;
     }
-    first_ids[i / kCellGroup] = first_id + found;
+    masks[group] = bits;
+    occupied |= std::uint64_t{bits != 0} << group;
+  }
+  __builtin_memset(first_ids, 0, count / kCellGroup * sizeof *first_ids);
+  std::size_t found = 0;
+  for (; occupied != 0; occupied &= occupied - 1) {
+    const int group = __builtin_ctzll(occupied);
+    std::uint64_t bits = masks[group];
+    first_ids[group] = first_id + found;
     std::uint32_t* next = positions + found;
     found += __builtin_popcountll(bits);
     // Writing a few too many costs less than a mispredicted exit.
     do {
-      for (int burst = 0; burst < 4; ++burst, bits &= bits - 1) *next++ = i + __builtin_ctzll(bits | 1ULL << 63);
+      for (int burst = 0; burst < 4; ++burst, bits &= bits - 1) *next++ = group * kCellGroup + __builtin_ctzll(bits | 1ULL << 63);
     } while (bits != 0);
   }
   return found;
