@@ -13,6 +13,10 @@ constexpr double kThreadedCost = 2e5;
 // Coordinates read between checkpoints: about a millisecond.
 constexpr std::size_t kCheckpointWork = std::size_t{1} << 22;
 
+// Sources are taken in chunks that stay in the second cache while the targets pass.
+constexpr std::size_t kCachedValues = 1 << 14;
+constexpr std::size_t kTargetRun = 8 * simd::kTargetBlock;
+
 simd::Profile profile_of(const ScaledKernel& kernel) {
   if (kernel.kind == Kernel::matern12) return simd::Profile::matern12;
   if (kernel.kind == Kernel::matern32) return simd::Profile::matern32;
@@ -91,12 +95,14 @@ class Descent {
   }
 
   void add(const Task& task, const Row* chosen, std::size_t count) {
-    const std::size_t grain =
-        simd::kTargetBlock * (1 + kCheckpointWork / (simd::kTargetBlock * count * sum_.dim));
-    for (std::size_t begin = task.begin; begin < task.end; begin += grain) {
-      const std::size_t end = std::min<std::size_t>(task.end, begin + grain);
-      kernels_.add_pairs(sum_, chosen, count, begin, end, scratch_.data());
-      count_work((end - begin) * count * sum_.dim);
+    const std::size_t chunk = 1 + kCachedValues / (sum_.dim + 1);
+    for (std::size_t first = 0; first < count; first += chunk) {
+      const std::size_t size = std::min(chunk, count - first);
+      for (std::size_t begin = task.begin; begin < task.end; begin += kTargetRun) {
+        const std::size_t end = std::min<std::size_t>(task.end, begin + kTargetRun);
+        kernels_.add_pairs(sum_, chosen + first, size, begin, end, scratch_.data());
+        count_work((end - begin) * size * sum_.dim);
+      }
     }
   }
 
