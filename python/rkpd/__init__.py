@@ -1,10 +1,11 @@
 """Outlier-robust persistence diagrams."""
 
+from rkpd import datasets
 from rkpd._bandwidth import knn_bandwidth
 from rkpd._confidence import ConfidenceBand
 from rkpd._cubical import cubical_diagram
 from rkpd._density import Density, KernelDistance
-from rkpd._diagram import Diagram
+from rkpd._diagram import Cycle, Diagram
 from rkpd._distances import (
     Matching,
     bottleneck,
@@ -14,6 +15,7 @@ from rkpd._distances import (
     total_persistence,
     wasserstein,
 )
+from rkpd._dtm import Dtm, dtm
 from rkpd._exchange import from_giotto, from_gudhi, to_giotto, to_gudhi, to_table
 from rkpd._execution import progress
 from rkpd._filter import FilterFunction, GrossInfluence
@@ -31,8 +33,10 @@ __all__ = [
     "Charbonnier",
     "ConfidenceBand",
     "Curves",
+    "Cycle",
     "Density",
     "Diagram",
+    "Dtm",
     "FilterFunction",
     "Grid",
     "GrossInfluence",
@@ -46,8 +50,10 @@ __all__ = [
     "betti_curves",
     "bottleneck",
     "cubical_diagram",
+    "datasets",
     "diagram",
     "distance_matrix",
+    "dtm",
     "from_giotto",
     "from_gudhi",
     "kde",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rkpd/bandwidth.hpp"
+#include "rkpd/confidence.hpp"
 #include "rkpd/cubical.hpp"
 #include "rkpd/density.hpp"
 #include "rkpd/diagram.hpp"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdint>
+#include <cstdlib>
 #include <fstream>
 #include <iomanip>
 #include <stdexcept>
@@ -43,6 +43,16 @@ void require_memory(double bytes, std::string_view what, std::string_view way_ou
   if (bytes <= available) return;
   throw std::length_error(join(std::setprecision(3), what, " needs ", bytes / 1e9, " GB of memory, and ",
                                available / 1e9, " GB is available; ", way_out));
+}
+
+// glibc keeps freed blocks up to the size of the largest that it has yet unmapped, to a limit of 32 MB. This
+// block is never touched, and has the effect that freeing any large array would.
+void warm_allocator() {
+  [[maybe_unused]] static const bool done = [] {
+    void* volatile block = std::malloc(31 << 20);
+    std::free(block);
+    return true;
+  }();
 }
 
 void advise_large([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {

@@ -15,6 +15,9 @@ void require_memory(double bytes, std::string_view what, std::string_view way_ou
 /// Asks for huge pages under a large block. First touches otherwise cost more than a pass over the data.
 void advise_large(void* block, std::size_t bytes);
 
+/// Lets the allocator reuse freed blocks. Mapping them afresh took up to a third of a mid-sized call.
+void warm_allocator();
+
 template <class T>
 struct BufferAllocator : std::allocator<T> {
   template <class U>

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "support/checks.hpp"
+#include "support/memory.hpp"
 
 namespace rkpd {
 namespace {
@@ -184,6 +185,7 @@ class Team {
 ExecutionScope::ExecutionScope(const Execution& execution) {
   if (current.team) return;
   if (execution.stop.stop_requested()) throw Cancelled();
+  warm_allocator();
   team_ = std::make_unique<Team>(execution);
   current = {team_.get(), 0, false};
 }
