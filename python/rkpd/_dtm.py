@@ -42,7 +42,7 @@ def dtm(
     """The root mean square distance to the nearest points that make up `mass` of the total weight.
 
     `mass=k / n` takes k of n points, and k may have a fraction. With k = 1 this is the plain distance to
-    the cloud. The default is 5 / n, kept between 0.02 and 0.1.
+    the cloud. The default is 0.05.
     """
     array = as_points(points)
     share = None if mass is None else as_number(mass, "mass")

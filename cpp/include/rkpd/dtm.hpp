@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "rkpd/execution.hpp"
@@ -13,8 +12,9 @@ namespace rkpd {
 class DtmFilter;
 
 struct DtmOptions {
-  /// The share of the total weight to average over, in (0, 1]. If absent, it follows the number of points.
-  std::optional<double> mass{};
+  /// The share of the total weight to average over, in (0, 1]. Below the default, gaps in uniform clutter
+  /// start to pass for loops. Above it, small shapes blur.
+  double mass = 0.05;
   std::span<const double> sample_weight{};
 };
 

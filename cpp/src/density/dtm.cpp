@@ -10,12 +10,43 @@
 namespace rkpd {
 namespace {
 
-// Five neighbours, as in the paper's experiments, until they are too few to tell a shape from clutter.
-double default_mass(double count) { return std::clamp(5 / count, 0.02, 0.1); }
-
 // k / n * n need not be k, and a sliver of the next point matters when that point is far away.
 double snap_to_whole(double weight) {
   return std::abs(weight - std::round(weight)) <= 1e-13 * weight ? std::round(weight) : weight;
+}
+
+// On the automatic grid, a ball of many points is seen as at least this many clumps. A node then costs the
+// same for any size of cloud. The error is of second order in a clump's size, and far below that of the grid.
+constexpr double kClumpsPerBall = 128;
+// Smaller clumps save little.
+constexpr std::size_t kSmallestClump = 4;
+
+// Moves the points of each leaf to their centre of mass, unless they weigh more than `heaviest`.
+Neighbours clumps_of(const KdTree& tree, std::span<const double> weights, double heaviest) {
+  std::vector<double> centres, totals;
+  const auto weight_at = [&](Row position) { return weights[tree.rows()[position]]; };
+  const auto add_clump = [&](Row begin, Row end, double total) {
+    if (total == 0) return;
+    totals.push_back(total);
+    for (std::size_t j = 0; j < tree.dim(); ++j) {
+      const double* axis = tree.axis(j);
+      double offset = 0;
+      for (Row i = begin; i < end; ++i) offset += weight_at(i) / total * (axis[i] - axis[begin]);
+      centres.push_back(axis[begin] + offset);
+    }
+  };
+  for (const KdTree::NodeId id : tree.leaves()) {
+    checkpoint();
+    const KdTree::Node& leaf = tree.node(id);
+    double total = 0;
+    for (Row i = leaf.begin; i < leaf.end; ++i) total += weight_at(i);
+    if (total <= heaviest) {
+      add_clump(leaf.begin, leaf.end, total);
+    } else {
+      for (Row i = leaf.begin; i < leaf.end; ++i) add_clump(i, i + 1, weight_at(i));
+    }
+  }
+  return Neighbours(Points{centres, tree.dim()}).with_weights(totals);
 }
 
 Axes axes_of(const Grid& grid) {
@@ -72,6 +103,7 @@ DtmGrid DtmFilter::automatic_grid() const { return dtm_grid(neighbours_, ball_we
 Field DtmFilter::field_on(const DtmGrid& grid) const {
   Field field;
   field.dim = grid.axes.size();
+  field.coarse_above = grid.bulk_extent;
   // The offsets are from the origin. From a far corner, they would round the other nodes together.
   field.tiles.push_back({});
   for (std::size_t j = 0; j < field.dim; ++j) {
@@ -80,7 +112,14 @@ Field DtmFilter::field_on(const DtmGrid& grid) const {
   }
   require_memory(8.0 * field.tile_size(), "the automatic grid", "give a coarser grid");
   field.values.resize(field.tile_size());
-  neighbours_.measure(GridQueries(grid.axes), ball_weight_, Ball::rms_distance, field.values);
+  const GridQueries nodes(grid.axes);
+  const auto clump_size = static_cast<std::size_t>(mass_ * weights_.size() / kClumpsPerBall);
+  if (clump_size < kSmallestClump) {
+    neighbours_.measure(nodes, ball_weight_, Ball::rms_distance, field.values);
+  } else {
+    const Neighbours clumps = clumps_of(KdTree(points(), clump_size), weights_, 4 * mass_ / kClumpsPerBall);
+    clumps.measure(nodes, mass_ * clumps.weight_in(KdTree::kRoot), Ball::rms_distance, field.values);
+  }
   return field;
 }
 
@@ -98,14 +137,12 @@ double Dtm::mass() const { return static_cast<const DtmFilter&>(*filter()).mass(
 
 Dtm dtm(Points points, const DtmOptions& options, const Execution& execution) {
   const ExecutionScope scope(execution);
-  const std::span<const double> sample_weight = options.sample_weight;
-  check_sample(points, sample_weight);
-  const double mass = options.mass.value_or(
-      default_mass(points.size() - std::count(sample_weight.begin(), sample_weight.end(), 0.0)));
+  check_sample(points, options.sample_weight);
+  const double mass = options.mass;
   require(mass > 0 && mass <= 1, "mass is ", mass,
           "; it must be above 0 and at most 1, such as k / n for the k nearest of n points");
   require_memory(points.size() * (16.0 * points.dim + 20), "the distance to measure", "take a sample");
-  return Dtm(std::make_shared<DtmFilter>(points, sample_weight, mass));
+  return Dtm(std::make_shared<DtmFilter>(points, options.sample_weight, mass));
 }
 
 }  // namespace rkpd

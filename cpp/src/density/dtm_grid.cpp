@@ -96,6 +96,7 @@ double covered_length(const std::vector<double>& quantiles) {
                          [&](double total, double gap) { return total + std::min(gap, widest); });
 }
 
+// Of at least three points, since the plain distance function is 0 at them all.
 double typical_value(const Neighbours& neighbours, double weight, const Sketch& sketch) {
   const Points points{sketch.coordinates, neighbours.tree().dim()};
   std::vector<double> probes;
@@ -103,18 +104,20 @@ double typical_value(const Neighbours& neighbours, double weight, const Sketch& 
     probes.insert(probes.end(), points[i], points[i] + points.dim);
   }
   std::vector<double> values(probes.size() / points.dim);
-  neighbours.measure({probes, points.dim}, weight, Ball::rms_distance, values);
+  const double total = neighbours.weight_in(KdTree::kRoot);
+  const double several = std::min(total, 3 * total / neighbours.tree().size());
+  neighbours.measure({probes, points.dim}, std::max(weight, several), Ball::rms_distance, values);
   return median(values);
 }
 
-// The most cells that one gap may have, so that an axis stays within twice the cells of its bulk.
-double cells_for_a_gap(const std::vector<double>& gaps, double step, double cells) {
+// The most cells that one gap may have, so that all gaps together add no more than `spare` to the bulk's.
+double cells_for_a_gap(const std::vector<double>& gaps, double step, double cells, double spare) {
   const auto total = [&](double limit) {
     return std::accumulate(gaps.begin(), gaps.end(), 0.0,
                            [&](double sum, double gap) { return sum + std::min(gap / step, limit); });
   };
-  double limit = cells / 2;
-  while (total(limit) > 2 * cells) limit *= 0.8;
+  double limit = spare / 2;
+  while (total(limit) > cells + spare) limit *= 0.8;
   return limit;
 }
 
@@ -160,11 +163,11 @@ class AxisBuilder {
   double due_ = 1;
 };
 
-std::vector<double> lay_axis(const std::vector<double>& quantiles, double step, double cells) {
+std::vector<double> lay_axis(const std::vector<double>& quantiles, double step, double cells, double spare) {
   const std::vector<double> gaps = gaps_between(quantiles);
-  const double most = cells_for_a_gap(gaps, step, cells);
+  const double most = cells_for_a_gap(gaps, step, cells, spare);
   // Some cells follow the weight alone, for a part of the cloud that is tiny beside the rest.
-  const double fewest = cells / 2 / std::max(gaps.size(), kQuantiles / 16);
+  const double fewest = spare / 2 / std::max(gaps.size(), kQuantiles / 16);
   AxisBuilder axis(quantiles.front());
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     if (gaps[i] / step > most) {
@@ -191,7 +194,7 @@ DtmGrid dtm_grid(const Neighbours& neighbours, double weight) {
   const double wanted = grid.bulk_extent / (kStepPerValue * typical_value(neighbours, weight, sketch));
   const double cells = std::clamp(std::round(wanted), kFewestCells[dim - 1], kMostCells[dim - 1]);
   const double step = std::max(grid.bulk_extent / cells, std::numeric_limits<double>::denorm_min());
-  for (std::vector<double>& axis : grid.axes) axis = lay_axis(axis, step, cells);
+  for (std::vector<double>& axis : grid.axes) axis = lay_axis(axis, step, cells, kFewestCells[dim - 1]);
   return grid;
 }
 
