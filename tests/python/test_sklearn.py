@@ -72,6 +72,18 @@ def test_far_points_are_outliers_after_a_clean_fit():
     assert (model.predict(points) == -1).sum() == 1
 
 
+def test_contamination_is_a_share_of_the_weight():
+    points, _ = SHAPES["ring"].draw(0, 500, 0.2)
+    weights = np.arange(len(points)) % 4
+    outliers = RobustKernelDensity(contamination=0.3).fit_predict(points, sample_weight=weights) == -1
+    assert abs(weights[outliers].sum() - 0.3 * weights.sum()) <= 1.5
+
+
+def test_identical_points_are_inliers():
+    model = RobustKernelDensity(bandwidth=1).fit(np.zeros((5, 2)))
+    assert model.predict([[0, 0], [3, 0]]).tolist() == [1, -1]
+
+
 def test_a_search_finds_the_bandwidth_despite_clutter():
     points, _ = SHAPES["ring"].draw(0, 600, 0.5)
     search = GridSearchCV(RobustKernelDensity(), {"bandwidth": [0.03, 0.1, 0.4, 1.5]}, cv=3).fit(points)

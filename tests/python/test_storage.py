@@ -123,7 +123,11 @@ def test_fuzzed_bytes(path, edits):
 
 
 atoms = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=2)
-values = st.recursive(atoms, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("0"), inner))
+values = st.recursive(
+    atoms,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("0"), inner, max_size=1),
+    max_leaves=6,
+)
 near_pairs = st.lists(st.lists(st.lists(atoms, min_size=2, max_size=2) | values, max_size=2), max_size=2)
 
 

@@ -5,12 +5,27 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, OutlierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from rkpd._arguments import Array, as_number
 from rkpd._density import Kernel
 from rkpd._fit import MAX_ITER, TOL, robust_kde
 from rkpd._losses import Loss
+
+LEAST_DENSITY = np.finfo(np.float64).tiny
+
+
+def _weighted_quantile(levels: Array, masses: Array, share: float) -> float:
+    order = np.argsort(levels)
+    cumulative = np.cumsum(masses[order] / masses.max())
+    return float(levels[order[np.abs(cumulative - share * cumulative[-1]).argmin()]])
+
+
+def _boundary(levels: Array, last_out: float) -> float:
+    """Midway to the next level, so that rounding cannot move a point across it."""
+    above = levels[levels > last_out]
+    # Where nothing is denser, the points are all alike, and only half their density marks an outlier.
+    return float((last_out + above.min()) / 2 if len(above) else last_out - np.log(2))
 
 
 class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,16 +57,24 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.threads = threads
 
-    def fit(self, X: ArrayLike, y: object = None) -> "RobustKernelDensity":
+    def fit(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> "RobustKernelDensity":
         share = self.contamination
         if share != "auto" and (isinstance(share, str) or not 0 < as_number(share, "contamination") <= 0.5):
             raise ValueError(f"contamination is {share!r}; it must be 'auto' or a share in (0, 0.5]")
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        masses = np.ones(len(points))
+        if sample_weight is not None:
+            sample_weight = masses = check_array(
+                sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight"
+            )
         self.density_ = robust_kde(
             points,
             bandwidth=self.bandwidth,
             loss=self.loss,
             kernel=self.kernel,
+            sample_weight=sample_weight,
             tol=self.tol,
             max_iter=self.max_iter,
             threads=self.threads,
@@ -59,15 +82,18 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.bandwidth_ = self.density_.bandwidth
         self.weights_ = self.density_.weights
         self.n_iter_ = self.density_.n_iter
-        outliers = int(self.density_.rejected.sum()) if share == "auto" else round(share * len(points))
-        rank = min(max(outliers, 1), len(points) - 1)
-        last_out, first_in = np.sort(self._log_density(points))[rank - 1 : rank + 1]
-        # Strictly above the floor, so that a density of zero is always an outlier's.
-        self.offset_ = float(max((last_out + first_in) / 2, np.log(2 * np.finfo(np.float64).tiny)))
+        counted = masses > 0
+        levels = self._log_density(points[counted])
+        if share == "auto":
+            last_out = levels[self.density_.rejected[counted]].max(initial=levels.min())
+        else:
+            last_out = _weighted_quantile(levels, masses[counted], share)
+        self.offset_ = _boundary(levels, last_out)
+        self._log_volume = float(np.log(np.maximum(np.ptp(points[counted], axis=0), self.bandwidth_)).sum())
         return self
 
     def _log_density(self, points: Array) -> Array:
-        return np.log(np.maximum(self.density_(points, threads=self.threads), np.finfo(np.float64).tiny))
+        return np.log(np.maximum(self.density_(points, threads=self.threads), LEAST_DENSITY))
 
     def score_samples(self, X: ArrayLike) -> Array:
         """The log density. Beyond the kernel's reach it is -708, the log of the least normal float."""
@@ -88,7 +114,5 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         Under the density alone, held-out clutter would make a search choose the widest bandwidth.
         """
         signal = self.score_samples(X)
-        points = self.density_.points
-        share = max(self.density_.rejected_share, 1 / len(points))
-        log_volume = np.log(np.maximum(np.ptp(points, axis=0), self.bandwidth_)).sum()
-        return float(np.logaddexp(np.log1p(-share) + signal, np.log(share) - log_volume).sum())
+        share = max(self.density_.rejected_share, 1 / len(self.weights_))
+        return float(np.logaddexp(np.log1p(-share) + signal, np.log(share) - self._log_volume).sum())
