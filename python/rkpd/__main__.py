@@ -1,0 +1,3 @@
+from rkpd.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,154 @@
+"""Works out a text table's delimiter, decimal mark and header from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+SAMPLE_LINES = 1000
+
+_NUMBER = re.compile(r"[-+\u2212]?(\d+([.,'\u00a0\u202f]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+)")
+_COMMENT = re.compile(r"#(\s|$)")
+
+
+@dataclass(frozen=True)
+class Format:
+    """What the user has said about the text. None leaves a choice to the file's own evidence."""
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    skip_lines: int = 0
+    encoding: str = "utf-8"
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str  # A space stands for any run of spaces and tabs.
+    decimal: str
+    decimal_is_given: bool  # If so, 1,234 and 1.234 are not ambiguous.
+    names: list[str]  # One for each column; empty where it has none.
+    start: int  # How many lines come before the first row.
+    titles: list[int]  # The numbers of the lines of text above the header.
+    sample: list[list[str]]
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    line = " ".join(line.split()) if delimiter == " " else line
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+
+def numeric_columns(rows: list[list[str]]) -> list[int]:
+    """The columns where numbers are not outnumbered by words, so that a bad cell changes nothing."""
+    counts = [(sum(map(is_number, cells)), sum(map(_is_word, cells))) for cells in zip(*rows, strict=True)]
+    return [column for column, (numbers, words) in enumerate(counts) if numbers >= max(words, 1)]
+
+
+def find_layout(lines: list[str], given: Format) -> Layout:
+    """`lines` are the first lines after the skipped ones."""
+    numbered = list(enumerate(lines, given.skip_lines + 1))
+    content = {number: line for number, line in numbered if line.strip() and not _COMMENT.match(line)}
+    delimiter = given.delimiter or _find_delimiter(list(content.values()))
+    rows = {number: cells for number, line in content.items() if any(cells := split(line, delimiter))}
+    sample = _usual_rows(list(rows.values()))
+    if not sample:
+        raise ValueError("it has no rows of numbers")
+    width, numeric = len(sample[0]), numeric_columns(sample)
+
+    header = next(iter(rows)) if given.header else None
+    first = next(n for n, cells in rows.items() if n != header and _is_row(cells, width, numeric, sample))
+    if given.header is None:
+        above = {n: _as_names(cells, delimiter, sample) for n, cells in rows.items() if n < first}
+        header = _find_header(above, width, numeric)
+        if header is None and _may_be_positions(rows[first], sample):
+            raise ValueError(f"line {first} could be a header or a point; pass --header or --no-header")
+
+    if header is None:
+        # NumPy and gnuplot write the header as a comment.
+        comments = [
+            line[1:] for n, line in numbered if n < first and _COMMENT.match(line) and line[1:].strip()
+        ]
+        names = split(comments[-1], delimiter) if comments else []
+        names = names if len(names) == width and all(map(_is_word, names)) else [""] * width
+    else:
+        names = _as_names(rows[header], delimiter, sample)
+        if len(names) != width:
+            raise ValueError(
+                f"the header on line {header} has {len(names)} fields, but the rows have {width}"
+            )
+        sample = [cells for cells in sample if cells is not rows[header]]
+    titles = [n for n in rows if n < (header or 0)]
+    decimal = given.decimal or _find_decimal(sample)
+    return Layout(delimiter, decimal, bool(given.decimal), names, header or given.skip_lines, titles, sample)
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not is_number(cell) and not _MISSING.fullmatch(cell)
+
+
+def _usual_rows(rows: list[list[str]]) -> list[list[str]]:
+    """The rows that hold a number and have the commonest width. Ties go to the later rows."""
+    rows = [cells for cells in rows if any(map(is_number, cells))]
+    widths = Counter(map(len, reversed(rows))).most_common(1)
+    return [cells for cells in rows if len(cells) == widths[0][0]]
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    """The one that yields the most columns of numbers."""
+    lines = lines[-100:]
+    tables = {delimiter: _usual_rows([split(line, delimiter) for line in lines]) for delimiter in "\t;|, "}
+    counts = {
+        delimiter: sum(sum(map(is_number, cells)) for cells in tables[delimiter]) for delimiter in tables
+    }
+    best = max("\t;|,", key=counts.__getitem__)
+    # Spaces also occur inside text, so they count only where they leave nothing but numbers, or no rival.
+    only_numbers = not any(_is_word(cell) for cells in tables[" "] for cell in cells)
+    as_good = counts[" "] >= counts[best] + (best != ",") and len(tables[" "]) >= len(tables[best])
+    return " " if as_good and (only_numbers or not counts[best]) else best
+
+
+def _find_decimal(sample: list[list[str]]) -> str:
+    """A vote among the cells whose last mark cannot be a thousands separator."""
+    clear = [cell for cells in sample for cell in cells if is_number(cell) and not _GROUPED.fullmatch(cell)]
+    commas = sum(cell.rfind(",") > cell.rfind(".") for cell in clear)
+    return "," if commas > sum(cell.rfind(".") > cell.rfind(",") for cell in clear) else "."
+
+
+def _is_row(cells: list[str], width: int, numeric: list[int], sample: list[list[str]]) -> bool:
+    if cells is sample[-1]:
+        return True
+    if len(cells) != width:
+        return False
+    words = sum(_is_word(cells[column]) for column in numeric)
+    return max(words, 1) <= sum(bool(cells[column]) for column in numeric) - words
+
+
+def _as_names(cells: list[str], delimiter: str, sample: list[list[str]]) -> list[str]:
+    width = len(sample[0])
+    if not any(cells[1:]) and len(inner := split(cells[0], delimiter)) >= max(width - 1, 2):
+        cells = inner  # A spreadsheet has quoted the whole line.
+    if len(cells) == width - 1 and not any(row[-1] for row in sample):  # Only the rows end in a delimiter.
+        cells = [*cells, ""]
+    elif len(cells) == width - 1 > 1 and all(row[0] == str(i) for i, row in enumerate(sample, 1)):
+        cells = ["", *cells]  # R leaves its row numbers unnamed.
+    return [cells[0].removeprefix("#") or cells[0], *cells[1:]]
+
+
+def _find_header(above: dict[int, list[str]], width: int, numeric: list[int]) -> int | None:
+    """The line that names the columns of numbers. A second such line right below it is a bad row."""
+    named = {n: sum(bool(cells[c]) for c in numeric) for n, cells in above.items() if len(cells) == width}
+    fullest = [n for n, count in named.items() if 0 < count == max(named.values())]
+    return max((n for n in fullest if n - 1 not in fullest), default=None)
+
+
+def _may_be_positions(cells: list[str], sample: list[list[str]]) -> bool:
+    """pandas names the columns of an array 0, 1, 2, which stands out above fractions."""
+    positions = cells[1:] if cells[0] == "" else cells
+    fractions = all("." in row[-1] for row in sample[1:])
+    return len(sample) > 1 and fractions and positions == [str(i) for i in range(len(positions))]

@@ -1,0 +1,150 @@
+"""Reads the numbers of a text table with pyarrow, keeping track of each row's line."""
+
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import webencodings
+from numpy.typing import NDArray
+
+from rkpd._arguments import Array
+from rkpd.cli._columns import label
+from rkpd.cli._layout import Layout, is_number, split
+
+Lines = NDArray[np.int64]
+
+_SEPARATOR = "[,'\u00a0\u202f]"  # Between thousands.
+_NUMBER = rf"^[-+]?((\d+|[1-9]\d?\d?({_SEPARATOR}\d\d\d)+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
+_AMBIGUOUS = r"^[-+]?\d+,\d+$"
+
+
+def read_text(path: Path, encoding: str) -> bytes:
+    """The file as UTF-8, with one newline between lines."""
+    if webencodings.lookup(encoding) is None:
+        raise ValueError(f"the encoding {encoding!r} is unknown; give one such as utf-8, cp1252 or shift_jis")
+    with pa.input_stream(path) as stream:
+        raw = stream.read()
+    # A byte order mark overrides the encoding. Bytes that it cannot explain matter only inside a number.
+    text: bytes = webencodings.decode(raw, encoding, errors="replace")[0].encode()
+    if b"\0" in text:
+        raise ValueError("it is not text; save it as CSV or .npy")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+class TextRows:
+    """The chosen columns of every row. `values` is not finite where a row is bad; `describe` says why."""
+
+    def __init__(self, text: bytes, layout: Layout, columns: list[int]) -> None:
+        self._layout, self._columns = layout, columns
+        self._body = _body(text, layout)
+        self._lines: list[bytes] = []
+        cells, misshapen = _parse(self._body, layout, columns)
+
+        lines = _first_lines(self._body, layout, cells.num_rows + len(misshapen))
+        values = np.full((len(lines), len(columns)), np.nan)
+        well_formed = np.delete(np.arange(len(lines)), misshapen) if misshapen else slice(None)
+        for axis, column in enumerate(cells.columns):
+            values[well_formed, axis] = _numbers(column, layout)
+
+        unread = np.flatnonzero(np.isnan(values[:, 0])).tolist()
+        void = [row for row in unread if self._is_void(lines[row])]
+        self.values: Array = np.delete(values, void, axis=0) if void else values
+        self.lines: Lines = np.delete(lines, void)
+
+    def describe(self, row: int) -> str:
+        cells, names = self._cells(self.lines[row]), self._layout.names
+        if len(cells) != len(names):
+            return f"it has {len(cells)} field{'s' * (len(cells) != 1)} where other rows have {len(names)}"
+        column = self._columns[np.isfinite(self.values[row]).argmin()]
+        cell = cells[column]
+        if not cell:
+            return f"{label(names, column)} is empty"
+        unclear = is_number(cell) and cell.isascii() and ("." if self._layout.decimal == "," else ",") in cell
+        hint = " (pass --decimal to name the decimal mark)" if unclear else ""
+        return f"{label(names, column)} is {cell[:40]!r}, not a finite number{hint}"
+
+    def _cells(self, line: int) -> list[str]:
+        self._lines = self._lines or self._body.split(b"\n")
+        return split(self._lines[line - self._layout.start - 1].decode(), self._layout.delimiter)
+
+    def _is_void(self, line: int) -> bool:
+        cells = self._cells(line)
+        # A full row that starts with # may hold a spreadsheet's error code, so it is no comment.
+        return not any(cells) or (cells[0].startswith("#") and len(cells) != len(self._layout.names))
+
+
+def _body(text: bytes, layout: Layout) -> bytes:
+    """The lines below the header, with comments emptied so that the others keep their numbers."""
+    body = text.split(b"\n", layout.start)[-1].rstrip(b"\n")
+    if b"#" in body:
+        body = re.sub(rb"\n#(?=\s|$)[^\n]*", b"\n", b"\n" + body)[1:]
+    if layout.delimiter == " ":
+        body = b"\n".join([b" ".join(line.split()) for line in body.split(b"\n")])
+    elif b'"' in body:  # pyarrow takes a quote after a space for text.
+        body = body.replace(f'{layout.delimiter} "'.encode(), f'{layout.delimiter}"'.encode())
+    return body + b"\n"
+
+
+def _parse(body: bytes, layout: Layout, columns: list[int]) -> tuple[pa.Table, list[int]]:
+    """The cells as text, and the indices of the records left out for their number of fields."""
+    misshapen = []
+
+    def leave_out(row: pa.csv.InvalidRow) -> str:
+        misshapen.append(row.number - 1)
+        return "skip"
+
+    names = [str(column) for column in range(len(layout.names))]
+    cells = pa.csv.read_csv(
+        pa.py_buffer(body),
+        # Only the serial reader knows the number of an invalid row.
+        pa.csv.ReadOptions(column_names=names, use_threads=False),
+        pa.csv.ParseOptions(
+            delimiter=layout.delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=leave_out,
+        ),
+        pa.csv.ConvertOptions(
+            include_columns=[names[column] for column in columns],
+            column_types=dict.fromkeys(names, pa.string()),
+            check_utf8=False,
+        ),
+    )
+    return cells, misshapen
+
+
+def _first_lines(body: bytes, layout: Layout, records: int) -> Lines:
+    if body.count(b"\n") == records:
+        return np.arange(records) + layout.start + 1
+    # Quoted text spans lines. pyarrow would let a stray quote swallow rows, which the strict reader notices.
+    reader = csv.reader(body.decode().split("\n")[:-1], delimiter=layout.delimiter, strict=True)
+    starts = [layout.start + 1]
+    try:
+        for _ in reader:
+            starts.append(layout.start + 1 + reader.line_num)
+    except csv.Error:
+        raise ValueError(f"line {starts[-1]} has a quote that is not closed; remove or close it") from None
+    return np.array(starts[:-1])
+
+
+def _numbers(cells: pa.ChunkedArray, layout: Layout) -> Array:
+    """NaN for each cell that is not a number."""
+    if layout.decimal == ",":  # Swaps the two marks.
+        for old, new in ((".", "\0"), (",", "."), ("\0", ",")):
+            cells = pc.replace_substring(cells, old, new)
+    try:
+        numbers = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
+        valid = pc.match_substring_regex(cells, _NUMBER)
+        if not layout.decimal_is_given:
+            valid = pc.and_not(valid, pc.match_substring_regex(cells, _AMBIGUOUS))
+        numbers = pc.if_else(valid, pc.replace_substring_regex(cells, _SEPARATOR, ""), "nan").cast(
+            pa.float64()
+        )
+    # `to_numpy` would import pandas, which takes longer than reading a million rows.
+    return np.concatenate([np.empty(0), *(np.from_dlpack(chunk) for chunk in numbers.chunks)])
