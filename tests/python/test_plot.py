@@ -42,9 +42,9 @@ def test_diagram_marks_the_significant_bars_above_the_band(rings, ax):
     assert rkpd.plot.diagram(d, band=band, ax=ax) is ax
     np.testing.assert_array_equal(drawn(ax, "H1"), d.significant(band)[1])
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("death", "birth")
-    [shade] = ax.collections[0].get_paths()
-    assert not shade.contains_points(drawn(ax, "H1") + np.array([1e-9, 0])).any()
-    assert shade.contains_point(d[0][-1] + [0, 1e-4])
+    shades = [collection.get_paths()[0] for collection in ax.collections]
+    assert not any(shade.contains_points(drawn(ax, "H1") + np.array([1e-9, 0])).any() for shade in shades)
+    assert all(shade.contains_point(d[0][-1] + [0, 1e-4]) for shade in shades)
 
 
 def test_barcode_draws_the_longest_bars(rings, ax):

@@ -110,7 +110,7 @@ def _cloud(rows: _Rows, selection: Selection) -> Cloud:
             others = f"; also bad: {_named(rows.unit, bad[1:])}" if bad[1:] else ""
             raise ValueError(f"{first}{others}; fix the file or pass --drop-bad-rows")
         values, origins = values[good], origins[good]
-        notes = [*notes, f"dropped {len(bad):,} of {len(good):,} rows as bad: {_named(rows.unit, bad)}"]
+        notes = [*notes, f"dropped {len(bad):,} of {good.size:,} rows as bad: {_named(rows.unit, bad)}"]
     if selection.weight_column is None:
         return Cloud(values, None, rows.labels, rows.unit, origins, notes)
     if (negative := values[:, -1] < 0).any():

@@ -105,7 +105,7 @@ def _write_plot(analysis: Analysis, path: Path) -> None:
         analysis.diagram,
         band=analysis.band,
         labels=analysis.cloud.labels,
-        figure=Figure(SIZE, layout="none"),
+        figure=Figure(SIZE),
         threads=analysis.options.threads,
     )
     picture = io.BytesIO()

@@ -12,7 +12,7 @@ from rkpd._arguments import Array, as_integer
 from rkpd._confidence import ConfidenceBand
 from rkpd._diagram import Diagram
 from rkpd._subset import which_are_in
-from rkpd.plot._style import axes_or_new, colour, dimension_name, expect, marker
+from rkpd.plot._style import PLAIN_POWERS, axes_or_new, colour, dimension_name, expect, marker
 
 # Beyond this many markers, a PDF or SVG is smaller and quicker with them as a bitmap.
 _MOST_VECTOR_MARKERS = 2000
@@ -81,7 +81,7 @@ def diagram(d: Diagram, *, band: ConfidenceBand | None = None, ax: Axes | None =
         _shade(ax, d, band, levels)
     low, high = ("death", "birth") if d.superlevel else ("birth", "death")
     ax.set(xlim=limits, ylim=limits, xlabel=low, ylabel=high, aspect="equal")
-    ax.ticklabel_format(scilimits=(-2, 4))
+    ax.ticklabel_format(scilimits=PLAIN_POWERS)
     levels.mark(ax.xaxis, above=False)
     levels.mark(ax.yaxis, below=False)
     if d.dims:
@@ -128,7 +128,7 @@ def barcode(
     ax.set(
         xlim=(levels.lower, levels.upper), ylim=(top - 1, -1.5), xlabel=f"level (born at the {direction} end)"
     )
-    ax.ticklabel_format(axis="x", scilimits=(-2, 4))
+    ax.ticklabel_format(axis="x", scilimits=PLAIN_POWERS)
     levels.mark(ax.xaxis)
     return ax
 
@@ -143,8 +143,13 @@ def _shade(ax: Axes, d: Diagram, band: ConfidenceBand, levels: _Levels) -> None:
     lows = start + (levels.upper - start) * np.linspace(0, 1, 200) ** 2
     edges = [levels.clip(band.threshold(lows, dim)) for dim in d.dims]
     label = f"{100 * (1 - band.alpha):g}% band"
-    if edges:
-        ax.fill_between(lows, lows, np.min(edges, axis=0), color="0.9", linewidth=0, label=label)
-    if any(not np.array_equal(edge, edges[0]) for edge in edges):
-        for dim, edge in enumerate(edges):
-            ax.plot(lows, edge, "--", color=colour(dim), linewidth=0.8)
+    # Where each dimension has its own edge, the shade is darker below more of them.
+    distinct = np.unique(edges, axis=0)
+    for index, edge in enumerate(distinct):
+        ax.fill_between(
+            lows, lows, edge, color="black", alpha=0.08, linewidth=0, label=None if index else label
+        )
+    for dim, edge in enumerate(edges if len(distinct) > 1 else ()):
+        ax.plot(
+            lows, np.where(edge < levels.upper, edge, np.nan), color=colour(dim), linewidth=0.7, alpha=0.7
+        )

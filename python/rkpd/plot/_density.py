@@ -86,17 +86,11 @@ def _draw_function(view: View, f: FilterFunction, superlevel: bool, threads: int
 
 def _draw_points(view: View, f: FilterFunction, superlevel: bool, threads: int | None) -> None:
     values = f(f.points[view.rows], threads=threads)
-    style = _colours(values, values, superlevel) | {
-        "s": view.marker_area,
-        "linewidths": 0,
-        "rasterized": True,
-    }
     shades = colormaps["bone"](np.linspace(0, 0.85, 256))  # White points would vanish.
-    style["cmap"] = ListedColormap(shades[::-1] if superlevel else shades)
-    if view.dim == 3:
-        style["depthshade"] = False
-        view.ax.computed_zorder = False  # type: ignore[attr-defined]
-    add_colourbar(view.ax.scatter(*view.points.T, c=values, **style), view.ax, value_name(superlevel))
+    colours = _colours(values, values, superlevel) | {
+        "cmap": ListedColormap(shades[::-1] if superlevel else shades)
+    }
+    add_colourbar(view.scatter(view.points, c=values, **colours), view.ax, value_name(superlevel))
 
 
 def _label(name: str, drawn: int, count: int) -> str:

@@ -14,6 +14,7 @@ from matplotlib.transforms import ScaledTranslation
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
 _MARKERS = ("o", "^", "s", "D")
 _NAMES = ("components", "loops", "voids")
+PLAIN_POWERS = (-3, 4)  # Beyond these, tick labels share a power of ten.
 
 
 def colour(dim: int) -> str:
@@ -67,4 +68,6 @@ def _points_down(ax: Axes, points: float) -> ScaledTranslation:
 def add_colourbar(colours: ScalarMappable, ax: Axes, label: str) -> None:
     """An inset follows the height of axes whose aspect is fixed."""
     slot = ax.inset_axes((1.17, 0.25, 0.025, 0.5) if ax.name == "3d" else (1.03, 0, 0.035, 1))
-    ax.figure.colorbar(colours, cax=slot, label=label).formatter.set_powerlimits((-2, 4))
+    ax.figure.colorbar(colours, cax=slot, label=label)
+    slot.ticklabel_format(axis="y", scilimits=PLAIN_POWERS)
+    slot.yaxis.set_offset_position("left")

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -37,9 +39,15 @@ class View:
     def dim(self) -> int:
         return len(self.lower)
 
-    @property
-    def marker_area(self) -> float:
-        return float(np.clip(12_000 / len(self.rows), 1, 16))
+    def scatter(self, points: Array, **colours: Any) -> PathCollection:
+        style: dict[str, Any] = {
+            "s": np.clip(12_000 / len(self.rows), 1, 16),
+            "linewidths": 0,
+            "rasterized": True,
+        }
+        if self.dim == 3:
+            style["depthshade"] = False  # It would falsify the colours.
+        return self.ax.scatter(*points.T, **style, **colours)
 
     def contains(self, points: Array) -> NDArray[np.bool_]:
         return _inside(points[:, : self.dim], self.lower, self.upper)
@@ -149,7 +157,8 @@ def _frame(ax: Axes, lower: Array, upper: Array, names: list[str]) -> None:
     if len(size) == 2:
         ax.set_box_aspect(size[1] / size[0])
     if len(size) == 3:
-        ax.set_box_aspect(size)  # type: ignore[arg-type]
+        ax.set_box_aspect(size)
+        ax.computed_zorder = False  # type: ignore[attr-defined]  # Features stay in front of the points.
         ax.tick_params(labelsize="small", pad=0)
     for axis, share in zip("xyz", size / size.max(), strict=False):
         ticks = max(2, round((5 if len(size) == 3 else 7) * share))

@@ -19,23 +19,18 @@ def weights(f: FilterFunction, *, labels: Sequence[str] | None = None, ax: Axes 
     ax = view.ax
     relative = f.weights[view.rows] * view.total
     where = np.column_stack([view.points, relative]) if view.dim == 1 else view.points
-    style = {"s": view.marker_area, "linewidths": 0, "rasterized": True}
-    if view.dim == 3:
-        style["depthshade"] = False
-        ax.computed_zorder = False  # type: ignore[attr-defined]
 
     if rejected := int(np.count_nonzero(f.weights == 0)):
         name = "rejected" if np.count_nonzero(getattr(f, "rejected", ())) == rejected else "weight 0"
         label = f"{name}: {rejected:,} point{'s' * (rejected > 1)} ({100 * rejected / view.total:.3g}%)"
-        ax.scatter(*where[relative == 0].T, color=_REJECTED, **style)
+        view.scatter(where[relative == 0], color=_REJECTED)
         ax.plot([], [], "o", color=_REJECTED, markersize=4, label=label)
     kept = relative > 0
-    dots = ax.scatter(
-        *where[kept].T, c=relative[kept], cmap="viridis_r", vmin=0, vmax=relative.max() or 1, **style
-    )
+    highest = float(relative.max()) or 1.0
+    dots = view.scatter(where[kept], c=relative[kept], cmap="viridis_r", vmin=0, vmax=highest)
     if view.dim == 1:
         ax.set_ylabel(_LABEL)
-        ax.set_ylim(np.array([-0.05, 1.1]) * (relative.max() or 1))
+        ax.set_ylim(-0.05 * highest, 1.1 * highest)
     else:
         add_colourbar(dots, ax, _LABEL)
     view.remark(sampled=True)
