@@ -17,7 +17,7 @@ def as_array(values: ArrayLike, name: str) -> Array:
         if np.asarray(values).dtype.kind in "SUMm":
             raise TypeError("it holds text or dates")
         if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(values.astype(np.float64), np.nan)
         return np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None

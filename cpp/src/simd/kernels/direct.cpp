@@ -132,7 +132,7 @@ struct Factor {
       const Vector offset = node * step - centre;
       const Vector value = exp2<kPreciseDegree>(offset * offset * (-0.5 / kLn2));
       // Zero outside the range, so that the result does not depend on the vector width.
-      store(values + i, (node >= broadcast(begin)) & (node < broadcast(end)) ? value : Vector{});
+      store(values + i, ((node >= broadcast(begin)) & (node < broadcast(end))) ? value : Vector{});
     }
     return true;
   }

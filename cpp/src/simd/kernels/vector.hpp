@@ -16,10 +16,14 @@ inline constexpr int kLanes = RKPD_LANES;
 
 using Vector = double __attribute__((vector_size(8 * kLanes)));
 using Mask = std::int64_t __attribute__((vector_size(8 * kLanes)));
-using UnalignedVector = double __attribute__((vector_size(8 * kLanes), aligned(8)));
 
-inline Vector load(const double* from) { return *reinterpret_cast<const UnalignedVector*>(from); }
-inline void store(double* to, Vector value) { *reinterpret_cast<UnalignedVector*>(to) = value; }
+inline Vector load(const double* from) {
+  Vector value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+inline void store(double* to, Vector value) { __builtin_memcpy(to, &value, sizeof value); }
 inline Vector broadcast(double value) { return value - Vector{}; }
 inline Vector min(Vector a, Vector b) { return a < b ? a : b; }
 inline Vector max(Vector a, Vector b) { return a > b ? a : b; }
