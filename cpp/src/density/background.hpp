@@ -22,6 +22,8 @@ class Background {
   std::size_t dim() const { return std::max<std::size_t>(variances_.size(), 1); }
   /// The share of the region that holds the background and nothing else.
   double bare_share() const { return bare_share_; }
+  /// In the whole region.
+  double mass() const { return mass_; }
   /// The mass that it is expected to put under a Gaussian of height 1, and in a ball.
   double under_gaussian(double bandwidth) const { return mass_ > 0 ? mass_ * coverage(bandwidth) : 0; }
   double in_ball(double radius) const { return under_gaussian(radius * bandwidth_per_radius_); }

@@ -1,11 +1,12 @@
 #include "density/default_bandwidth.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <vector>
 
+#include "density/weighted_quantile.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
@@ -20,14 +21,20 @@ constexpr double kSitesPerNeighbour = 8;
 // error.
 constexpr double kNeighbourFactor = 0.25;
 
+// Most clouds have no narrow gaps, and a first, smaller draw shows that.
+constexpr std::size_t kFirstChords = 768, kChords = 4096;
+constexpr std::size_t kFirstChordsPerSite = 2, kChordsPerSite = 4;
+// The ends lie from this many steps apart on the walk to this many widest neighbourhoods.
+constexpr double kFewestSteps = 12, kMostNeighbourhoods = 40;
 // A chord joins two sites. It spans a gap if the ball at its middle holds far less than those at its ends.
-constexpr std::size_t kChords = 2048;
 constexpr double kBallPerChord = 1.0 / 3;
-constexpr double kGapDepth = 0.35;
+constexpr double kGapDepth = 0.45;
 // The square root of a Poisson count has a standard deviation of 1/2, so this is 3.5 of their difference.
 constexpr double kGapSignificance = 2.5;
-// Chords are sorted into bins of half an octave. The gaps begin at the length where the bins' shares of
-// spanning chords add up to this.
+// Sites this close, such as repeated sightings of one thing, are one piece of evidence, as far as they
+// outnumber the sites that a curve would put there.
+constexpr double kClumpPerBall = 1.0 / 16;
+// The gaps begin at the length where the shares of spanning chords, by half octaves, add up to this.
 constexpr double kGapShare = 0.09;
 constexpr double kFewestChordsInBin = 40;
 // A ring's chords span its hole from about 1.8 radii on, and 0.3 radii leave the hole deep.
@@ -43,21 +50,16 @@ Limits neighbour_limits(const Sites& sites, const Background& background) {
   const double fewest = std::clamp(std::floor(sites.size() / kSitesPerNeighbour), 1.0, kFewestNeighbours);
   const double exponent = 4.0 / (background.dim() + 4.0);
   const double most = std::max(fewest, std::floor(kNeighbourFactor * std::pow(sites.size(), exponent)));
-  const std::vector<Row> anchors = sites.sample(kAnchors);
-  std::vector<WeightedValue> narrow(anchors.size()), wide(anchors.size());
-  parallel_for(anchors.size(), sites.query_grain(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const std::vector<double> centre = sites.position(anchors[i]);
-      const double near = std::sqrt(sites.nearest(centre.data(), fewest + 1, true).back().value);
-      const double far =
-          most > fewest ? std::sqrt(sites.nearest(centre.data(), most + 1).back().value) : near;
-      // The floor gives the sites of a featureless cloud equal votes.
-      const double excess = far > 0 ? std::max(1 - background.in_ball(far) / most, 0.1) : 1;
-      narrow[i] = {near, excess * excess};
-      wide[i] = {far, excess * excess};
-    }
-  });
-  return {weighted_quantile(narrow, 0.5), weighted_quantile(wide, 0.5), most};
+  const std::vector<double> coordinates = sites.positions(sites.sample(kAnchors));
+  const Points anchors{coordinates, sites.dim()};
+  const std::vector<double> near = sites.radii_of_count(anchors, fewest + 1);
+  const std::vector<double> far = most > fewest ? sites.radii_of_mass(anchors, most + 1) : near;
+  std::vector<double> votes(far.size());
+  for (std::size_t i = 0; i < far.size(); ++i) {
+    // The floor gives the sites of a featureless cloud equal votes.
+    votes[i] = std::pow(std::max(1 - background.in_ball(far[i]) / most, 0.1), 2);
+  }
+  return {weighted_quantile(near, votes, 0.5), weighted_quantile(far, votes, 0.5), most};
 }
 
 struct Chord {
@@ -65,17 +67,21 @@ struct Chord {
   bool on_features = false, spans_gap = false;
 };
 
-// Sites that are some steps apart on the walk are about as far apart as neighbours of that rank.
-Chord draw_chord(const Sites& sites, const Background& background, const Limits& limits, std::size_t index) {
-  const double start = (index + std::numbers::inv_pi) / kChords;
-  const double most_steps = std::min<double>(sites.size(), 40 * limits.neighbours);
-  const double steps = 12 * std::pow(most_steps / 12, std::fmod(index * std::numbers::phi, 1.0));
+// Sites that are some steps apart on the walk are about as far apart as neighbours of that rank. Multiples of
+// the golden ratio spread the steps evenly over the scales.
+Chord draw_chord(const Sites& sites, const Background& background, const Limits& limits, std::size_t index,
+                 std::size_t count) {
+  const double start = (index + std::numbers::inv_pi) / count;
+  const double most_steps = std::min<double>(sites.size(), kMostNeighbourhoods * limits.neighbours);
+  const double steps =
+      kFewestSteps * std::pow(most_steps / kFewestSteps, std::fmod(index * std::numbers::phi, 1.0));
   const double stop = start + (index % 2 == 0 ? steps : -steps) / sites.size();
-  const Row first = sites.at(start), second = sites.at(stop - std::floor(stop));
-  const std::vector<double> a = sites.position(first), b = sites.position(second);
-  std::vector<double> middle(a.size());
+  const std::array ends{sites.at(start), sites.at(stop - std::floor(stop))};
+  const std::vector<double> coordinates = sites.positions(ends);
+  const double *a = coordinates.data(), *b = a + sites.dim();
+  std::vector<double> middle(sites.dim());
   double squared = 0;
-  for (std::size_t j = 0; j < a.size(); ++j) {
+  for (std::size_t j = 0; j < sites.dim(); ++j) {
     middle[j] = (a[j] + b[j]) / 2;
     squared += (a[j] - b[j]) * (a[j] - b[j]);
   }
@@ -83,23 +89,40 @@ Chord draw_chord(const Sites& sites, const Background& background, const Limits&
   const double bandwidth = chord.length / kBandwidthsPerChord, radius = kBallPerChord * chord.length;
   if (bandwidth < limits.narrowest / 2 || bandwidth > std::numbers::sqrt2 * limits.widest) return chord;
 
-  const double ends = std::min(sites.mass_within(a.data(), radius) - sites.mass(first),
-                               sites.mass_within(b.data(), radius) - sites.mass(second));
-  chord.on_features = ends > 2 * background.in_ball(radius);
-  if (!chord.on_features) return chord;
+  const double featureless = 2 * background.in_ball(radius);
+  double around = sites.mass_within(a, radius) - sites.mass(ends[0]);
+  if (around > featureless) around = std::min(around, sites.mass_within(b, radius) - sites.mass(ends[1]));
+  chord.on_features = around > featureless;
+  if (!chord.on_features || std::sqrt(around) < kGapSignificance) return chord;
   const double between = sites.mass_within(middle.data(), radius);
-  chord.spans_gap = between < kGapDepth * ends && std::sqrt(ends) - std::sqrt(between) > kGapSignificance;
+  if (between >= kGapDepth * around) return chord;
+  const double clump = std::max(sites.mass_within(a, kClumpPerBall * radius) - kClumpPerBall * around, 1.0);
+  chord.spans_gap = std::sqrt(around) - std::sqrt(between) > kGapSignificance * std::sqrt(clump);
   return chord;
+}
+
+// Those that end on features, shortest first.
+std::vector<Chord> draw_chords(const Sites& sites, const Background& background, const Limits& limits,
+                               std::size_t count) {
+  std::vector<Chord> chords(count);
+  parallel_for(count, sites.query_grain(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) chords[i] = draw_chord(sites, background, limits, i, count);
+  });
+  std::erase_if(chords, [](const Chord& chord) { return !chord.on_features; });
+  std::ranges::sort(chords, {}, &Chord::length);
+  return chords;
 }
 
 // The widest bandwidth that keeps the narrowest common gaps open.
 double gap_limit(const Sites& sites, const Background& background, const Limits& limits) {
-  std::vector<Chord> chords(kChords);
-  parallel_for(kChords, sites.query_grain(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) chords[i] = draw_chord(sites, background, limits, i);
-  });
-  std::erase_if(chords, [](const Chord& chord) { return !chord.on_features; });
-  std::ranges::sort(chords, {}, &Chord::length);
+  const auto narrow_gap = [&](const Chord& chord) {
+    return chord.spans_gap && chord.length < kBandwidthsPerChord * limits.widest;
+  };
+  const std::size_t first = std::min(kFirstChords, kFirstChordsPerSite * sites.size());
+  if (std::ranges::none_of(draw_chords(sites, background, limits, first), narrow_gap)) return limits.widest;
+
+  const std::vector<Chord> chords =
+      draw_chords(sites, background, limits, std::min(kChords, kChordsPerSite * sites.size()));
   const double half_bin = std::sqrt(std::numbers::sqrt2);
   const auto rank = [&](double length) {
     return std::ranges::lower_bound(chords, length, {}, &Chord::length);
@@ -111,7 +134,7 @@ double gap_limit(const Sites& sites, const Background& background, const Limits&
                                   kFewestChordsInBin);
     if (share > kGapShare) return chord.length / kBandwidthsPerChord;
   }
-  return std::numeric_limits<double>::infinity();
+  return limits.widest;
 }
 
 }  // namespace
@@ -119,7 +142,7 @@ double gap_limit(const Sites& sites, const Background& background, const Limits&
 double default_bandwidth(const Survey& survey) {
   const auto& [sites, background] = survey;
   require(sites.size() > 1,
-          "all points lie at one position, so no bandwidth follows from them; pass bandwidth");
+          "points has only one distinct position, so no bandwidth follows from it; pass bandwidth");
   const Limits limits = neighbour_limits(sites, background);
   if (limits.widest <= limits.narrowest) return sites.scale() * limits.narrowest;
   return sites.scale() * std::clamp(gap_limit(sites, background, limits), limits.narrowest, limits.widest);

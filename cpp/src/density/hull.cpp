@@ -15,8 +15,8 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-constexpr Index kFacePairs = 32;
-constexpr Index kProbes = 512;
+// One probe for two sites, within these limits.
+constexpr Index kFewestProbes = 96, kMostProbes = 512;
 // Sites beyond this multiple of the distance that holds three quarters of them do not shape the hull.
 constexpr double kFence = 5;
 // An axis with less than this share of the largest variance is flat. Rounding to float32 stays below it.
@@ -52,8 +52,7 @@ double quantile(VectorXd values, double share) {
 
 // Columns are the positions of sampled sites, less `centre`, which becomes their mean.
 MatrixXd centred_sample(const Sites& sites, std::span<const Row> rows, VectorXd& centre) {
-  MatrixXd sample(sites.dim(), rows.size());
-  for (Index i = 0; i < sample.cols(); ++i) std::ranges::copy(sites.position(rows[i]), sample.col(i).data());
+  MatrixXd sample = MatrixXd::Map(sites.positions(rows).data(), sites.dim(), rows.size());
   for (Index j = 0; j < sample.rows(); ++j) centre[j] = quantile(sample.row(j), 0.5);
   sample.colwise() -= centre;
   const VectorXd distances = sample.colwise().norm();
@@ -68,12 +67,13 @@ MatrixXd centred_sample(const Sites& sites, std::span<const Row> rows, VectorXd&
 }
 
 // Probes in the polytope whose faces touch the trimmed sample, which should be about round.
-MatrixXd fill_polytope(const MatrixXd& sample, double trim) {
+MatrixXd fill_polytope(const MatrixXd& sample, double trim, Index count) {
   Draws draws;
   const Index dim = sample.rows();
-  MatrixXd normals(dim, 2 * kFacePairs);
-  normals.leftCols(kFacePairs) = draws.directions(dim, kFacePairs);
-  normals.rightCols(kFacePairs) = -normals.leftCols(kFacePairs);
+  const Index pairs = std::min<Index>(1 + 40 * (dim - 1), 128);  // Too few faces would bulge past a box.
+  MatrixXd normals(dim, 2 * pairs);
+  normals.leftCols(pairs) = draws.directions(dim, pairs);
+  normals.rightCols(pairs) = -normals.leftCols(pairs);
   VectorXd heights(sample.cols());
   for (auto normal : normals.colwise()) {
     heights = sample.transpose().lazyProduct(normal);
@@ -81,9 +81,9 @@ MatrixXd fill_polytope(const MatrixXd& sample, double trim) {
     std::partial_sort(heights.begin(), face + 1, heights.end(), std::greater<>());
     normal /= std::max(*face, kFlatVariance);
   }
-  MatrixXd probes = draws.directions(dim, kProbes);
-  for (Index i = 0; i < kProbes; ++i) {
-    const double depth = std::pow((i + 0.5) / kProbes, 1.0 / dim);
+  MatrixXd probes = draws.directions(dim, count);
+  for (Index i = 0; i < count; ++i) {
+    const double depth = std::pow((i + 0.5) / count, 1.0 / dim);
     probes.col(i) *= depth / normals.transpose().lazyProduct(probes.col(i)).maxCoeff();
   }
   return probes;
@@ -115,7 +115,8 @@ Hull probe_hull(const Sites& sites, std::span<const Row> sample, double trim) {
     round.row(j) /= stretch;
     axes.col(j) *= stretch;
   }
-  const MatrixXd probes = axes.lazyProduct(fill_polytope(round, trim)).colwise() + centre;
+  const Index count = std::clamp<Index>(sites.size() / 2, kFewestProbes, kMostProbes);
+  const MatrixXd probes = axes.lazyProduct(fill_polytope(round, trim, count)).colwise() + centre;
   hull.probes.assign(probes.data(), probes.data() + probes.size());
   return hull;
 }

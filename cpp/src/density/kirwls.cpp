@@ -51,12 +51,6 @@ Kirwls::Kirwls(const Kirwls& whole, const KernelSums& sums, std::span<const doub
       full_cost_(sums.cost(moves_.fill(positions.size(), [](std::size_t) { return 1.0; }))),
       n_iter_(whole.n_iter_) {}
 
-void Kirwls::restart(std::span<const double> weights) {
-  std::copy(weights.begin(), weights.end(), wanted_.begin());
-  std::fill(block_moves_.begin(), block_moves_.end(), kUnknownMove);
-  apply(moves_above(0));
-}
-
 bool Kirwls::iterate(const Rule& rule, const Stopping& stopping) {
   // The first steps move too many weights to narrow down, and a try that gains little is not repeated at
   // once.

@@ -26,9 +26,6 @@ class Kirwls {
   /// Starts from these weights u.
   Kirwls(const KernelSums& sums, std::span<const double> mass, std::span<const double> start);
 
-  /// Moves to other weights u.
-  void restart(std::span<const double> weights);
-
   /// Steps until no weight would move by `tol` of their mean, or `max_iter` steps are done in all.
   /// Returns false, and stays at the last state, if a step would leave no weight at all.
   bool iterate(const Rule& rule, const Stopping& stopping);

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
+#include <type_traits>
 
 #include "support/parallel.hpp"
 
 namespace rkpd {
 namespace {
 
-constexpr std::size_t kLeafSize = 32;
 constexpr int kMaxExponent = 1000;
+// Outliers are brought in to here, so that sums of their cubes stay finite.
+constexpr double kFarthest = 1e90;
 // A group is left out if it has at most this share of the sites, and lies this many cloud widths away.
 constexpr double kStrayShare = 0.2;
 constexpr double kStrayDistance = 10;
@@ -21,7 +22,61 @@ constexpr double kCapQuantile = 0.99;
 // Irrational, so that no sample falls on the border between two sites.
 constexpr double kSampleOffset = 0.4142135623730951;
 
+// Balls often have sites on their rim, which rounding must not move in or out.
+constexpr double kRim = 1 + 1e-5;
+
 double square(double x) { return x * x; }
+
+struct Flat {};
+
+// Sums the weights in a ball, each times a profile of its squared distance.
+template <class Profile>
+struct BallSum {
+  static constexpr bool kFlat = std::is_same_v<Profile, Flat>;
+  static constexpr std::size_t kRun = KdTree::kPadding;
+
+  const Neighbours& cloud;
+  double zoom;
+  const double* centre;
+  double squared_radius;
+  Profile profile;
+
+  double operator()(KdTree::NodeId id) const {
+    const KdTree& tree = cloud.tree();
+    double nearest = 0, farthest = 0;
+    for (std::size_t j = 0; j < tree.dim(); ++j) {
+      const double below = tree.low(id)[j] * zoom - centre[j], above = centre[j] - tree.high(id)[j] * zoom;
+      const double gap = std::max(below, above);
+      nearest += square(gap + std::abs(gap)) / 4;
+      farthest += square(std::min(below, above));
+    }
+    if (nearest >= squared_radius) return 0;
+    if (kFlat && farthest < squared_radius) return cloud.weight_in(id);
+    const KdTree::Node& node = tree.node(id);
+    if (!node.is_leaf() && node.size() > 2 * kRun) return (*this)(node.left) + (*this)(node.right);
+    double total = 0;
+    for (Row first = node.begin; first < node.end; first += kRun)
+      total += run(first, std::min<Row>(kRun, node.end - first));
+    return total;
+  }
+
+  double run(Row first, Row count) const {
+    std::array<double, kRun> squares{};
+    for (std::size_t j = 0; j < cloud.tree().dim(); ++j) {
+      const double* values = cloud.tree().axis(j) + first;
+      for (std::size_t i = 0; i < kRun; ++i) squares[i] += square(values[i] * zoom - centre[j]);
+    }
+    double total = 0;
+    for (Row i = 0; i < count; ++i) {
+      if constexpr (kFlat) {
+        total += static_cast<int>(squares[i] < squared_radius) * cloud.weight_at(first + i);
+      } else if (squares[i] < squared_radius) {
+        total += profile(squares[i]) * cloud.weight_at(first + i);
+      }
+    }
+    return total;
+  }
+};
 
 }  // namespace
 
@@ -32,18 +87,19 @@ Sites::Sites(Points points, std::span<const double> sample_weight) {
     merge_rows(points, sample_weight);
   }
   find_core();
+  by_mass_ = by_count_;
   if (!weights_.empty()) scale_masses();
 }
 
 void Sites::build(Points points) {
-  const KdTree& tree = tree_.emplace(points, kLeafSize);
+  const KdTree& tree = by_count_.emplace(points).tree();
   const auto before = [&](Row a, Row b) {
     std::size_t j = 0;
     while (j + 1 < tree.dim() && tree.axis(j)[a] == tree.axis(j)[b]) ++j;
     return tree.axis(j)[a] < tree.axis(j)[b];
   };
   walk_.resize(tree.size());
-  parallel_for(tree.leaves().size(), kCheapGrain / kLeafSize / 8, [&](std::size_t begin, std::size_t end) {
+  parallel_for(tree.leaves().size(), kCheapGrain / 128, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const KdTree::Node& leaf = tree.node(tree.leaves()[i]);
       std::iota(walk_.begin() + leaf.begin, walk_.begin() + leaf.end, leaf.begin);
@@ -54,7 +110,7 @@ void Sites::build(Points points) {
 
 bool Sites::same_position(Row a, Row b) const {
   for (std::size_t j = 0; j < dim(); ++j) {
-    if (tree_->axis(j)[a] != tree_->axis(j)[b]) return false;
+    if (tree().axis(j)[a] != tree().axis(j)[b]) return false;
   }
   return true;
 }
@@ -62,7 +118,7 @@ bool Sites::same_position(Row a, Row b) const {
 void Sites::merge_rows(Points points, std::span<const double> sample_weight) {
   for (std::size_t i = 0, last = 0; i < walk_.size(); ++i) {
     if (i % kCheapGrain == 0) checkpoint();
-    const Row row = tree_->rows()[walk_[i]];
+    const Row row = tree().rows()[walk_[i]];
     const double weight = sample_weight.empty() ? 1 : sample_weight[row];
     if (weight == 0) continue;
     if (rows_.empty() || !same_position(walk_[last], walk_[i])) {
@@ -72,7 +128,7 @@ void Sites::merge_rows(Points points, std::span<const double> sample_weight) {
     weights_.back() += weight;
     last = i;
   }
-  tree_.reset();
+  by_count_.reset();
   Buffer<double> coordinates(rows_.size() * points.dim);
   parallel_for(rows_.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
@@ -87,35 +143,41 @@ void Sites::find_core() {
   const auto width = [&](KdTree::NodeId id) {
     double longest = 0;
     for (std::size_t j = 0; j < dim(); ++j)
-      longest = std::max(longest, tree_->high(id)[j] - tree_->low(id)[j]);
+      longest = std::max(longest, tree().high(id)[j] - tree().low(id)[j]);
     return longest;
   };
-  const double fewest = (1 - kStrayShare) * tree_->size();
-  for (KdTree::NodeId id = KdTree::kRoot; !tree_->node(id).is_leaf();) {
-    const KdTree::Node& node = tree_->node(id);
-    const auto larger = tree_->node(node.left).size() > node.size() / 2 ? node.left : node.right;
-    if (tree_->node(larger).size() < fewest) break;
-    if (width(id) > kStrayDistance * width(larger)) core_ = larger;
+  const double fewest = (1 - kStrayShare) * tree().size();
+  double finest = width(KdTree::kRoot);
+  for (KdTree::NodeId id = KdTree::kRoot; !tree().node(id).is_leaf();) {
+    const KdTree::Node& node = tree().node(id);
+    const auto larger = tree().node(node.left).size() > node.size() / 2 ? node.left : node.right;
+    if (tree().node(larger).size() >= fewest && width(id) > kStrayDistance * width(larger)) core_ = larger;
+    if (width(larger) > 0) finest = width(larger);
     id = larger;
   }
-  if (size() > 1) zoom_ = std::ldexp(1.0, -std::clamp(std::ilogb(width(core_)), -kMaxExponent, kMaxExponent));
+  // A cloud's own width would follow its outliers, and squares of the distances that matter would vanish.
+  if (finest > 0) zoom_ = std::ldexp(1.0, -std::clamp(std::ilogb(finest), -kMaxExponent, kMaxExponent));
 }
 
 void Sites::scale_masses() {
-  mass_before_.resize(size() + 1);
-  const auto weights = std::span(mass_before_).subspan(1);
-  const auto fill = [&](double cap) {
-    for (std::size_t i = 0; i < size(); ++i) weights[i] = std::min(weight(walk_[core().begin + i]), cap);
-    checkpoint();
-  };
-  fill(std::numeric_limits<double>::infinity());
-  const auto cap = weights.begin() + static_cast<std::size_t>(kCapQuantile * (size() - 1));
-  std::nth_element(weights.begin(), cap, weights.end());
-  weight_cap_ = *cap;
-  fill(weight_cap_);
-  unit_weight_ = std::accumulate(weights.begin(), weights.end(), 0.0) / size();
-  mass_before_[0] = 0;
-  for (std::size_t i = 0; i < size(); ++i) weights[i] = mass_before_[i] + weights[i] / unit_weight_;
+  Buffer<double> masses(size());
+  for (std::size_t i = 0; i < size(); ++i) masses[i] = weight(walk_[core().begin + i]);
+  const auto rank = masses.begin() + static_cast<std::size_t>(kCapQuantile * (size() - 1));
+  checkpoint();
+  std::nth_element(masses.begin(), rank, masses.end());
+  const double cap = *rank;
+
+  checkpoint();
+  mass_before_.assign(size() + 1, 0);
+  for (std::size_t i = 0; i < size(); ++i) {
+    mass_before_[i + 1] = mass_before_[i] + std::min(weight(walk_[core().begin + i]), cap);
+  }
+  unit_weight_ = mass_before_.back() / size();
+  for (double& mass : mass_before_) mass /= unit_weight_;
+  masses.resize(weights_.size());
+  std::ranges::transform(weights_, masses.begin(),
+                         [&](double weight) { return std::min(weight, cap) / unit_weight_; });
+  by_mass_ = by_count_->with_weights(masses);
 }
 
 Row Sites::at(double share) const {
@@ -133,92 +195,32 @@ std::vector<Row> Sites::sample(std::size_t count) const {
   return sites;
 }
 
-std::vector<double> Sites::position(Row site) const {
-  std::vector<double> position(dim());
-  for (std::size_t j = 0; j < dim(); ++j) position[j] = tree_->axis(j)[site] * zoom_;
-  return position;
+std::vector<double> Sites::positions(std::span<const Row> sites) const {
+  std::vector<double> coordinates(sites.size() * dim());
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    for (std::size_t j = 0; j < dim(); ++j)
+      coordinates[i * dim() + j] = std::clamp(tree().axis(j)[sites[i]] * zoom_, -kFarthest, kFarthest);
+  }
+  return coordinates;
 }
 
-template <class Visit>
-void Sites::scan(const KdTree::Node& leaf, const double* centre, const Visit& visit) const {
-  std::array<double, kLeafSize> squares{};
-  for (std::size_t j = 0; j < dim(); ++j) {
-    const double* values = tree_->axis(j) + leaf.begin;
-    for (std::size_t i = 0; i < leaf.size(); ++i) squares[i] += square(values[i] * zoom_ - centre[j]);
-  }
-  for (Row i = 0; i < leaf.size(); ++i) visit(leaf.begin + i, squares[i]);
-}
-
-Sites::Range Sites::squared_range(KdTree::NodeId id, const double* centre) const {
-  Range range{0, 0};
-  for (std::size_t j = 0; j < dim(); ++j) {
-    const double below = tree_->low(id)[j] * zoom_ - centre[j],
-                 above = centre[j] - tree_->high(id)[j] * zoom_;
-    range.nearest += square(std::max(std::max(below, above), 0.0));
-    range.farthest += square(std::min(below, above));
-  }
-  return range;
+std::vector<double> Sites::radii(const Neighbours& neighbours, Points centres, double weight) const {
+  std::vector<double> coordinates(centres.coordinates.begin(), centres.coordinates.end()),
+      radii(centres.size());
+  for (double& coordinate : coordinates) coordinate /= zoom_;
+  // Equal masses reach a whole weight exactly, and their rounding must not decide.
+  neighbours.measure({coordinates, dim()}, weight * (1 - 1e-9), Ball::radius, radii);
+  for (double& radius : radii) radius *= zoom_;
+  return radii;
 }
 
 double Sites::mass_within(const double* centre, double radius) const {
-  return mass_within(core_, centre, square(radius));
+  return BallSum<Flat>{*by_mass_, zoom_, centre, square(radius * kRim), {}}(core_);
 }
 
-double Sites::mass_within(KdTree::NodeId id, const double* centre, double squared_radius) const {
-  const KdTree::Node& node = tree_->node(id);
-  const Range range = squared_range(id, centre);
-  if (range.nearest > squared_radius) return 0;
-  if (range.farthest <= squared_radius) {
-    if (mass_before_.empty()) return node.size();
-    return mass_before_[node.end - core().begin] - mass_before_[node.begin - core().begin];
-  }
-  if (!node.is_leaf()) {
-    return mass_within(node.left, centre, squared_radius) + mass_within(node.right, centre, squared_radius);
-  }
-  double total = 0;
-  scan(node, centre, [&](Row site, double squared) { total += (squared <= squared_radius) * mass(site); });
-  return total;
-}
-
-// Candidates pile up and are thinned in batches, which beats a heap when thousands are wanted.
-struct Sites::Search {
-  const double* centre;
-  double wanted;
-  bool by_count;
-  std::vector<WeightedValue> found{};
-  double held = 0;
-  double bound = std::numeric_limits<double>::infinity();
-
-  void thin() {
-    found.resize(select_by_weight(found, wanted));
-    held = total_weight(found);
-    bound = found.back().value;
-  }
-};
-
-std::vector<WeightedValue> Sites::nearest(const double* centre, double mass, bool by_count) const {
-  Search search{centre, mass, by_count};
-  search.found.reserve(4 * kLeafSize);
-  descend(core_, search);
-  search.thin();
-  return std::move(search.found);
-}
-
-void Sites::descend(KdTree::NodeId id, Search& search) const {
-  const KdTree::Node& node = tree_->node(id);
-  if (node.is_leaf()) {
-    scan(node, search.centre, [&](Row site, double squared) {
-      if (squared > search.bound) return;
-      search.found.push_back({squared, search.by_count ? 1 : mass(site)});
-      search.held += search.found.back().weight;
-    });
-    if (search.held > (std::isinf(search.bound) ? 1 : 2) * search.wanted) search.thin();
-    return;
-  }
-  const double left = squared_range(node.left, search.centre).nearest;
-  const double right = squared_range(node.right, search.centre).nearest;
-  if (std::min(left, right) <= search.bound) descend(left <= right ? node.left : node.right, search);
-  if (std::max(left, right) <= search.bound) descend(left <= right ? node.right : node.left, search);
+double Sites::mass_within(const double* centre, double radius, double bandwidth) const {
+  const auto gaussian = [&](double squared) { return std::exp(-squared / (2 * square(bandwidth))); };
+  return BallSum<decltype(gaussian)>{*by_mass_, zoom_, centre, square(radius * kRim), gaussian}(core_);
 }
 
 }  // namespace rkpd

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "density/weighted_quantile.hpp"
-#include "spatial/kd_tree.hpp"
+#include "spatial/neighbours.hpp"
 
 namespace rkpd {
 
@@ -18,7 +18,7 @@ class Sites {
   Sites(Points points, std::span<const double> sample_weight);
 
   std::size_t size() const { return core().size(); }
-  std::size_t dim() const { return tree_->dim(); }
+  std::size_t dim() const { return tree().dim(); }
   double scale() const { return 1 / zoom_; }
   /// The sample weight that a mass of 1 stands for.
   double unit_weight() const { return unit_weight_; }
@@ -27,47 +27,44 @@ class Sites {
   Row at(double share) const;
   /// At most `count` sites, evenly spread over the mass. A heavy one may be there several times.
   std::vector<Row> sample(std::size_t count) const;
-  std::vector<double> position(Row site) const;
+  /// Row by row.
+  std::vector<double> positions(std::span<const Row> sites) const;
   /// One of its input rows, and the sample weight of all of them.
-  Row row(Row site) const { return rows_.empty() ? tree_->rows()[site] : rows_[tree_->rows()[site]]; }
-  double weight(Row site) const { return weights_.empty() ? 1 : weights_[tree_->rows()[site]]; }
-  double mass(Row site) const {
-    return weights_.empty() ? 1 : std::min(weight(site), weight_cap_) / unit_weight_;
+  Row row(Row site) const { return rows_.empty() ? tree().rows()[site] : rows_[tree().rows()[site]]; }
+  double weight(Row site) const { return weights_.empty() ? 1 : weights_[tree().rows()[site]]; }
+  double mass(Row site) const { return by_mass_->weight_at(site); }
+
+  /// The radii of the smallest balls about these centres that hold so much mass, or so many sites.
+  std::vector<double> radii_of_mass(Points centres, double mass) const {
+    return radii(*by_mass_, centres, mass);
+  }
+  std::vector<double> radii_of_count(Points centres, double count) const {
+    return radii(*by_count_, centres, count);
   }
 
-  /// How many queries make a task. Small clouds are not worth a second thread.
+  double mass_within(const double* centre, double radius) const;
+  /// The same, with each mass multiplied by a Gaussian of height 1 about the centre.
+  double mass_within(const double* centre, double radius, double bandwidth) const;
+  /// How many of those two make a task. Small clouds are not worth a second thread.
   std::size_t query_grain() const {
     return std::max<std::size_t>((std::size_t{1} << 22) / (size() * dim()), 8);
   }
-  double mass_within(const double* centre, double radius) const;
-  /// The squared distances and masses of the nearest sites that together hold `mass`, the farthest last.
-  /// With `by_count`, every site has mass 1.
-  std::vector<WeightedValue> nearest(const double* centre, double mass, bool by_count = false) const;
 
  private:
-  struct Search;
-  struct Range {
-    double nearest, farthest;
-  };
-
-  const KdTree::Node& core() const { return tree_->node(core_); }
+  const KdTree& tree() const { return by_count_->tree(); }
+  const KdTree::Node& core() const { return tree().node(core_); }
   void build(Points points);
+  bool same_position(Row a, Row b) const;
   void merge_rows(Points points, std::span<const double> sample_weight);
   void find_core();
   void scale_masses();
-  bool same_position(Row a, Row b) const;
-  template <class Visit>
-  void scan(const KdTree::Node& leaf, const double* centre, const Visit& visit) const;
-  Range squared_range(KdTree::NodeId id, const double* centre) const;
-  double mass_within(KdTree::NodeId id, const double* centre, double squared_radius) const;
-  void descend(KdTree::NodeId id, Search& search) const;
+  std::vector<double> radii(const Neighbours& neighbours, Points centres, double weight) const;
 
-  std::optional<KdTree> tree_;
+  std::optional<Neighbours> by_count_, by_mass_;  // They share one tree.
   Buffer<Row> walk_;  // The tree's positions, with each leaf sorted by coordinates.
   KdTree::NodeId core_ = KdTree::kRoot;
   double zoom_ = 1;  // A power of two, so that scaling is exact.
   double unit_weight_ = 1;
-  double weight_cap_ = 1;
   // These three are empty if the rows are distinct and unweighted.
   Buffer<Row> rows_;
   Buffer<double> weights_;
