@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from reference.cubical import Reduction, cubical_pairs
-from rkpd import Diagram
-from rkpd._cubical import cubical_diagram
+from rkpd import Diagram, cubical_diagram
 
 INF = np.inf
 CELLS = ["vertices", "top"]

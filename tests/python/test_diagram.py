@@ -4,8 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from rkpd import Diagram
-from rkpd._cubical import cubical_diagram
+from rkpd import Diagram, cubical_diagram
 
 INF = np.inf
 

@@ -47,8 +47,8 @@ struct CellKernels {
   void (*copy_cells)(const std::uint8_t* source, std::uint8_t* target, const Rows& rows);
   /// Sets `kLeavesTile` on the cells whose state is that in one of `dim` arrays of `count` exits.
   void (*mark_exits)(std::uint8_t* cells, const std::uint8_t* exits, std::size_t dim, std::size_t count);
-  /// Writes the positions of a tile's unmatched cells in order, and returns their number. Also writes, for each
-  /// group that has any, `first_id` plus the number before it.
+  /// Writes the positions of a tile's unmatched cells in order, and returns their number. Also writes, for
+  /// each group that has any, `first_id` plus the number before it.
   std::size_t (*unmatched)(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions,
                            std::uint32_t first_id, std::uint32_t* first_ids);
 

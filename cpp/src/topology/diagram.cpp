@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
+#include "support/arrays.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 #include "topology/bars.hpp"
@@ -17,6 +19,23 @@ using Limits = std::numeric_limits<double>;
 constexpr std::size_t kMaxBars = std::numeric_limits<std::uint32_t>::max();
 // Bars in a task: each is read from a random place.
 constexpr std::size_t kGrain = 1 << 14;
+// An array of integers gives long runs of equal lengths, where a radix sort is the quicker.
+constexpr std::size_t kManyTies = 64;
+
+void order_by_ends(const Buffer<Pair>& pairs, std::span<std::uint32_t> tied) {
+  const auto before = [&](std::uint32_t a, std::uint32_t b) {
+    return std::tuple(pairs[a].low, pairs[b].high, a) < std::tuple(pairs[b].low, pairs[a].high, b);
+  };
+  if (tied.size() > kManyTies) {
+    Buffer<double> lows(tied.size());
+    for (std::size_t i = 0; i < tied.size(); ++i) lows[i] = pairs[tied[i]].low;
+    std::ranges::copy(
+        gather(Buffer<std::uint32_t>(tied.begin(), tied.end()), topology::ascending_order(lows)),
+        tied.begin());
+    if (std::is_sorted(tied.begin(), tied.end(), before)) return;
+  }
+  std::sort(tied.begin(), tied.end(), before);
+}
 
 // Most persistent first, without the bars of length zero. Ties go by the ends, so that diagrams with the
 // same bars have them in the same order.
@@ -35,21 +54,10 @@ Buffer<std::uint32_t> bar_order(const Buffer<Pair>& pairs, std::size_t dim) {
     }
   });
   Buffer<std::uint32_t> order = topology::ascending_order(keys, [&](std::span<std::uint32_t> tied) {
-    std::stable_sort(tied.begin(), tied.end(), [&](std::uint32_t a, std::uint32_t b) {
-      return pairs[a].low != pairs[b].low ? pairs[a].low < pairs[b].low : pairs[a].high > pairs[b].high;
-    });
+    if (keys[tied[0]] != 0) order_by_ends(pairs, tied);
   });
   while (!order.empty() && keys[order.back()] == 0) order.pop_back();
   return order;
-}
-
-template <class T>
-void rearrange(Buffer<T>& items, const Buffer<std::uint32_t>& order) {
-  Buffer<T> arranged(order.size());
-  parallel_for(order.size(), kGrain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) arranged[i] = items[order[i]];
-  });
-  items = std::move(arranged);
 }
 
 std::vector<Bars> bars_of(const std::vector<std::vector<Pair>>& pairs) {
@@ -72,12 +80,12 @@ Diagram make_diagram(Diagram::Contents contents) {
   for (std::size_t dim = 0; dim < contents.bars.size(); ++dim) {
     Bars& bars = contents.bars[dim];
     const Buffer<std::uint32_t> order = bar_order(bars.pairs, dim);
-    rearrange(bars.pairs, order);
-    if (contents.source) {
-      rearrange(bars.origins, order);
-    } else {
-      bars.origins = Buffer<Origin>();
-    }
+    Bars sorted{Buffer<Pair>(order.size()), Buffer<Origin>(contents.source ? order.size() : 0)};
+    parallel_for(order.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) sorted.pairs[i] = bars.pairs[order[i]];
+      for (std::size_t i = begin; contents.source && i < end; ++i) sorted.origins[i] = bars.origins[order[i]];
+    });
+    bars = std::move(sorted);
   }
   return Diagram(std::make_shared<Diagram::Contents>(std::move(contents)));
 }

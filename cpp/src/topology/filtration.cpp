@@ -141,11 +141,12 @@ void Filtration::read_array(std::size_t tile, Block& block) const {
   const auto fill_around = [&](const Overlap& part, double height) {
     if (part.shape == shape) return;
     double* next = block.heights;
-    
-      row_starts(dim, part.shape, shape, part.in_first, block.to);
-      for (const std::size_t row : block.to) {
-        std::fill(next, block.heights + row, height);
-        next = block.heights + row + part.shape[dim - 1]; }
+
+    row_starts(dim, part.shape, shape, part.in_first, block.to);
+    for (const std::size_t row : block.to) {
+      std::fill(next, block.heights + row, height);
+      next = block.heights + row + part.shape[dim - 1];
+    }
     std::fill(next, block.heights + volume(shape), height);
   };
   if (frame_ > 0) fill_around(Overlap(dim, shape, array_.shape, start), -Limits::infinity());
@@ -176,8 +177,7 @@ void Filtration::copy(const double* values, const Index& start, Block& block) co
   row_starts(dim, part.shape, block.shape, part.in_first, block.to);
   const simd::Rows rows{block.from.data(), block.to.data(), block.to.size(),
                         static_cast<std::size_t>(part.shape[dim - 1])};
-  if (simd::kernels<simd::CellKernels>().copy_values(values, block.heights, rows, sign_))
-    throw FoundNan();
+  if (simd::kernels<simd::CellKernels>().copy_values(values, block.heights, rows, sign_)) throw FoundNan();
 }
 
 double Filtration::height(Cell node) const {

@@ -53,7 +53,8 @@ void PathFollower::ends_of(const Gradient& gradient, std::span<Cell> cells, Id* 
     for (std::size_t i = 0; i < count; i += kAbreast) advance(gradient, cells.data(), moving + i);
     for (const std::uint32_t path : std::span(moving, std::exchange(count, 0))) {
       const Gradient::State state = gradient.state(cells[path]);
-      if (state.leaves_tile()) [[unlikely]] cells[path] = lattice.step(cells[path], state.partner());
+      if (state.leaves_tile()) [[unlikely]]
+        cells[path] = lattice.step(cells[path], state.partner());
       moving[count] = path;
       count += state.is_matched();
     }

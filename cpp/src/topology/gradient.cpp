@@ -45,14 +45,16 @@ class Gradient::TileWorker {
         gradient_(gradient),
         lattice_(filtration.lattice()),
         dim_(lattice_.dim()),
-        exits_(dim_ * lattice_.tile_nodes(), kNoExit), positions_(lattice_.tile_nodes() + kCellGroup) {
+        exits_(dim_ * lattice_.tile_nodes(), kNoExit),
+        positions_(lattice_.tile_nodes() + kCellGroup) {
     reshape(lattice_.tile_shape());
     pitch_ = (size_ + strides_[0]) / kCellGroup * kCellGroup + 3 * kCellGroup;
     cells_ = aligned_zeros(cell_storage_, pitch_ << dim_);
-block_.heights = aligned_zeros(height_storage_, pitch_ * dim_);
+    block_.heights = aligned_zeros(height_storage_, pitch_ * dim_);
     const Index strides = strides_of(lattice_.tile_shape());
     for (Direction direction = 0; direction < 2 * dim_; ++direction) {
-      const std::size_t axis = direction / 2, slab = strides[axis], period = slab * lattice_.tile_shape()[axis];
+      const std::size_t axis = direction / 2, slab = strides[axis],
+                        period = slab * lattice_.tile_shape()[axis];
       for (std::size_t at = direction % 2 * (period - slab); at < lattice_.tile_nodes(); at += period)
         std::fill_n(&exits_[axis * lattice_.tile_nodes() + at], slab, simd::kMatched + direction);
     }
@@ -121,11 +123,13 @@ block_.heights = aligned_zeros(height_storage_, pitch_ * dim_);
                         {block_rows_.data(), tile_rows_.data(), tile_rows_.size(),
                          static_cast<std::size_t>(extent_[dim_ - 1])});
 
-    if (axes == 0 || axes + 1 == 1U << dim_) kernels_.mark_exits(states, exits_.data(), dim_, lattice_.tile_nodes());
+    if (axes == 0 || axes + 1 == 1U << dim_)
+      kernels_.mark_exits(states, exits_.data(), dim_, lattice_.tile_nodes());
 
     const Id start = found.size();
     Id* first_ids = &gradient_.first_ids_[first / kCellGroup];
-    const std::size_t count = kernels_.unmatched(states, lattice_.tile_nodes(), positions_.data(), start, first_ids);
+    const std::size_t count =
+        kernels_.unmatched(states, lattice_.tile_nodes(), positions_.data(), start, first_ids);
     found.resize(start + count);
     // Copies, since a store to `states` could change any member for all that the compiler knows.
     Found* out = found.data() + start;
@@ -150,10 +154,10 @@ block_.heights = aligned_zeros(height_storage_, pitch_ * dim_);
   std::size_t size_ = 0, pitch_ = 0;
   Filtration::Block block_;
   std::vector<double> height_storage_;
-std::vector<std::uint8_t> cell_storage_;
-std::uint8_t* cells_;
+  std::vector<std::uint8_t> cell_storage_;
+  std::uint8_t* cells_;
   Buffer<std::uint8_t> exits_;  // For each axis and node, the state that would lead out of the tile.
- Buffer<std::uint32_t> positions_;
+  Buffer<std::uint32_t> positions_;
   std::vector<std::size_t> block_rows_, tile_rows_;  // Of the extent.
   std::vector<std::size_t> block_row_of_;            // For each row of a whole tile.
   std::array<std::size_t, 1U << kMaxGridDim> corner_offsets_{};

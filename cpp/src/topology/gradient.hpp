@@ -38,8 +38,8 @@ class Gradient {
    public:
     explicit State(std::uint8_t byte) : byte_(byte) {}
     bool is_critical() const { return byte_ >= kCritical; }
-/// Only known for vertices and top cells.
-bool leaves_tile() const { return byte_ / simd::kLeavesTile == 1; }
+    /// Only known for vertices and top cells.
+    bool leaves_tile() const { return byte_ / simd::kLeavesTile == 1; }
     bool is_matched() const { return static_cast<std::int8_t>(byte_) >= simd::kMatched; }
     Direction partner() const { return (byte_ & simd::kStateMask) - Direction{simd::kMatched}; }
 
@@ -72,7 +72,7 @@ bool leaves_tile() const { return byte_ / simd::kLeavesTile == 1; }
   std::shared_ptr<const Lattice> lattice_;
   Buffer<std::uint8_t> states_;
   Buffer<Id> first_ids_;
- std::array<Cell, 256> offsets_{};  ///< By state.
+  std::array<Cell, 256> offsets_{};  ///< By state.
 };
 
 }  // namespace rkpd::topology

@@ -153,7 +153,8 @@ class Graph {
       }
       followers.local().ends_of(gradient, {starts.data(), 2 * ids.size()}, ends.data());
       for (std::size_t i = 0; i < ids.size(); ++i)
-        links_[begin + i] = {time_of(gradient.heights[link_dim][ids[i]]), ids[i], std::min(last, ends[2 * i]), std::min(last, ends[2 * i + 1])};
+        links_[begin + i] = {time_of(gradient.heights[link_dim][ids[i]]), ids[i], std::min(last, ends[2 * i]),
+                             std::min(last, ends[2 * i + 1])};
     });
   }
 
@@ -171,7 +172,8 @@ class Graph {
 
   static void offer(First& first, const Link& link, Id other) {
     const bool earlier = link.time <= first.time;
-    first = {first.time < link.time ? first.time : link.time, choose(earlier, link.id, first.link), choose(earlier, other, first.other)};
+    first = {first.time < link.time ? first.time : link.time, choose(earlier, link.id, first.link),
+             choose(earlier, other, first.other)};
   }
 
   bool is_elder(Id a, Id b) const {

@@ -17,7 +17,7 @@ struct Reading {
   double sign = 1;
   double end = std::numeric_limits<double>::infinity();  ///< The height at which surviving classes die.
   double shortest = 0;                                   ///< Shorter bars get length zero.
- double coarse_above = std::numeric_limits<double>::infinity();  ///< As in `Field`.
+  double coarse_above = std::numeric_limits<double>::infinity();  ///< As in `Field`.
 };
 
 /// The sublevel bars of a filtration, and the critical cells that their origins refer to.

@@ -62,7 +62,8 @@ bool copy_values(const double* source, double* target, const Rows& rows, double 
     double* to = target + rows.to[row];
     const auto copy = [&](std::size_t at) {
       // Short rows defeat the processor's own prefetching. The next tile goes on where these end.
-      __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(from + at) + 8 * width), 0, 2);
+      __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(from + at) + 8 * width), 0,
+                         2);
       const Vector value = load(from + at);
       nan_lanes |= value != value;  // NOLINT(misc-redundant-expression)
       store(to + at, value * sign);
@@ -139,7 +140,8 @@ void mark_exits(std::uint8_t* cells, const std::uint8_t* exits, std::size_t dim,
   }
 }
 
-std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions, std::uint32_t first_id, std::uint32_t* first_ids) {
+std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_t* positions,
+                      std::uint32_t first_id, std::uint32_t* first_ids) {
   // Empty groups are passed over without a branch.
   std::uint64_t masks[kMaxTileNodes / kCellGroup], occupied = 0;
   for (std::size_t group = 0; group < count / kCellGroup; ++group) {
@@ -161,7 +163,8 @@ std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_
     found += __builtin_popcountll(bits);
     // Writing a few too many costs less than a mispredicted exit.
     do {
-      for (int burst = 0; burst < 4; ++burst, bits &= bits - 1) *next++ = group * kCellGroup + __builtin_ctzll(bits | 1ULL << 63);
+      for (int burst = 0; burst < 4; ++burst, bits &= bits - 1)
+        *next++ = group * kCellGroup + __builtin_ctzll(bits | 1ULL << 63);
     } while (bits != 0);
   }
   return found;
@@ -171,8 +174,8 @@ std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_
 
 template <Isa>
 const CellKernels& CellKernels::built_for() {
-  static constexpr CellKernels table{simd::copy_values, simd::vertices,   simd::extrude,
-                                     simd::match,       simd::copy_cells, simd::mark_exits, simd::unmatched};
+  static constexpr CellKernels table{simd::copy_values, simd::vertices,   simd::extrude,  simd::match,
+                                     simd::copy_cells,  simd::mark_exits, simd::unmatched};
   return table;
 }
 template const CellKernels& CellKernels::built_for<kIsa>();
