@@ -183,7 +183,7 @@ Diagram normalize(const Diagram& diagram, Dimension dim) {
       pairs[k].push_back(scaled);
     }
   }
-  return {std::move(pairs), diagram.superlevel()};
+  return {pairs, diagram.superlevel()};
 }
 
 }  // namespace rkpd

@@ -25,7 +25,8 @@ NetworkSimplex::NetworkSimplex(std::size_t sources, std::span<const Mass> masses
       hub_(masses.size()),
       tree_(masses.size() + 1, {kNone, kNone, kNone, kNone, 0, 0, 0}),
       potentials_(masses.size() + 1, 0),
-      queue_(masses.size() + 1) {
+      queue_(masses.size() + 1),
+      random_(masses.size()) {
   for (Node node = 0; node < hub_; ++node) {
     const double cost = hub_costs[node];
     tree_[node].mass = masses[node];

@@ -69,6 +69,7 @@ class Transport {
     std::vector<Mass> masses = a.masses;
     masses.insert(masses.end(), b.masses.begin(), b.masses.end());
     std::vector<double> costs;
+    costs.reserve(masses.size());
     for (const Pair bar : a.bars) costs.push_back(cost.to_diagonal(bar));
     for (const Pair bar : b.bars) costs.push_back(cost.to_diagonal(bar));
     return {a.size(), masses, costs};
