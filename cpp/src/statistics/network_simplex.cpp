@@ -14,7 +14,7 @@ constexpr NetworkSimplex::Node kNone = std::numeric_limits<NetworkSimplex::Node>
 // A potential is an alternating sum along a path of the tree. This allows it 512 roundings of one sign.
 constexpr double kRelativeRounding = 0x1p-44;
 // Arcs in a block, over the square root of all arcs. Measured.
-constexpr double kBlockFactor = 0.5;
+constexpr double kBlockFactor = 0.25;
 constexpr std::size_t kBlocksPerCheckpoint = 256;
 
 }  // namespace
