@@ -79,6 +79,8 @@ def _array_rows(path: Path, selection: Selection) -> _Rows:
         array = np.lib.format.read_array(file, allow_pickle=False)
     if array.size == 0 or array.ndim not in ((1,) if array.dtype.names else (1, 2)):
         raise ValueError(f"its array has shape {array.shape}; it must be (n, d), or (n,) in one dimension")
+    if array.ndim == 2 and selection.columns is None and array.shape[1] > max(len(array), 4):
+        raise ValueError(f"its array has shape {array.shape}; make each row a point, or pass --columns")
     fields = [array[name] for name in array.dtype.names or ()] or list(array.reshape(len(array), -1).T)
     names = list(array.dtype.names or [""] * len(fields))
     sample = [[str(field[row]) for field in fields] for row in range(min(len(array), 20))]

@@ -85,7 +85,8 @@ def as_text(summary: dict[str, Any]) -> str:
 def _table(summary: dict[str, Any], names: list[str]) -> list[str]:
     shown = [feature for feature in summary["features"] if feature["index"] < _MOST_PRINTED]
     locations = np.array([feature["location"] for feature in shown])
-    resolution = summary.get("bandwidth") or min(feature["birth"] for feature in shown)
+    # A distance to measure has no bandwidth, but its levels are lengths.
+    resolution = summary.get("bandwidth") or np.median([feature["birth"] for feature in shown])
     rows = [["feature", "persistence", "birth", "death", *names]]
     for feature, location in zip(shown, locations, strict=True):
         levels = [feature[name] for name in ("persistence", "birth", "death")]
@@ -107,7 +108,9 @@ def _coordinate(value: float, resolution: float) -> str:
         return f"{value:.10g}"
     decimals = 1 - math.floor(math.log10(resolution))
     rounded = round(value, decimals) + 0.0  # Turns -0 into 0.
-    return f"{rounded:.{decimals}f}" if 0 < decimals < 7 else f"{rounded:.15g}"
+    if rounded == 0 or (decimals < 7 and abs(rounded) < 1e15):
+        return f"{rounded:.{decimals if 0 < decimals < 7 else 0}f}"
+    return f"{rounded:.{np.clip(math.floor(math.log10(abs(rounded))) + decimals, 0, 16)}e}"
 
 
 def _count(count: int, noun: str) -> str:

@@ -50,7 +50,7 @@ class _Levels:
             return
         clear = 0.1 * (self.upper - self.lower)
         lower, upper = self.lower + clear * below, self.upper - clear * above
-        locator = MaxNLocator(5, steps=[1, 2, 5, 10])
+        locator = MaxNLocator(7, steps=[1, 2, 5, 10])
         ticks = {float(t): f"{t:.10g}" for t in locator.tick_values(lower, upper) if lower <= t <= upper}
         ticks |= {self.lower: "\u2212\u221e"} if below else {}
         ticks |= {self.upper: "\u221e"} if above else {}

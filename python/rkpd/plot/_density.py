@@ -17,7 +17,8 @@ from rkpd._grid import Grid
 from rkpd.plot._style import add_colourbar, colour, expect, legend_below, value_name
 from rkpd.plot._view import View, open_view
 
-_MOST_FEATURES = 50
+_MOST_PEAKS = 1000
+_MOST_CYCLES = 50
 _MOST_NUMBERED = 12
 _PIXELS = {1: (2000,), 2: (500, 500)}
 
@@ -59,8 +60,9 @@ def _colours(values: Array, at_points: Array, superlevel: bool) -> dict[str, Any
     if not superlevel:
         return {"cmap": "bone", "norm": Normalize(values.min(), values.max())}
     peak = values.max() or 1.0
-    typical = np.median(at_points) / peak
-    return {"cmap": "bone_r", "norm": PowerNorm(1 if typical > 0.35 else 0.5, 0, peak)}
+    if np.median(at_points) > peak / 3:
+        return {"cmap": "bone_r", "norm": Normalize(0, peak)}
+    return {"cmap": "bone_r", "norm": PowerNorm(0.5, 0, np.quantile(at_points, 0.85) or peak)}
 
 
 def _draw_function(view: View, f: FilterFunction, superlevel: bool, threads: int | None) -> None:
@@ -90,7 +92,10 @@ def _draw_points(view: View, f: FilterFunction, superlevel: bool, threads: int |
     colours = _colours(values, values, superlevel) | {
         "cmap": ListedColormap(shades[::-1] if superlevel else shades)
     }
-    add_colourbar(view.scatter(view.points, c=values, **colours), view.ax, value_name(superlevel))
+    order = np.argsort(values if superlevel else -values)  # The darkest on top.
+    add_colourbar(
+        view.scatter(view.points[order], c=values[order], **colours), view.ax, value_name(superlevel)
+    )
 
 
 def _label(name: str, drawn: int, count: int) -> str:
@@ -100,9 +105,9 @@ def _label(name: str, drawn: int, count: int) -> str:
 def _draw_components(view: View, features: Diagram, threads: int | None) -> None:
     if not features.dims or not len(features[0]):
         return
-    peaks = features.birth_locations(0, threads=threads)[:_MOST_FEATURES, : view.dim]
+    peaks = features.birth_locations(0, threads=threads)[:_MOST_PEAKS, : view.dim]
     visible = view.contains(peaks)
-    where = np.column_stack([peaks, features.births(0)[:_MOST_FEATURES]]) if view.dim == 1 else peaks
+    where = np.column_stack([peaks, features.births(0)[:_MOST_PEAKS]]) if view.dim == 1 else peaks
     size = 6 if len(peaks) <= _MOST_NUMBERED else 4
     label = _label("component", int(visible.sum()), len(features[0]))
     view.ax.plot(
@@ -118,7 +123,7 @@ def _draw_components(view: View, features: Diagram, threads: int | None) -> None
 
 def _draw_cycles(view: View, features: Diagram, dim: int, threads: int | None) -> None:
     count = len(features[dim])
-    cycles = [features.cycle(dim, i, threads=threads) for i in range(min(count, _MOST_FEATURES))]
+    cycles = [features.cycle(dim, i, threads=threads) for i in range(min(count, _MOST_CYCLES))]
     cycles = [cycle for cycle in cycles if view.contains(cycle.vertices).any()]
     outline = [withStroke(linewidth=2.6, foreground="white")]
     for cycle in cycles:
@@ -132,7 +137,7 @@ def _draw_cycles(view: View, features: Diagram, dim: int, threads: int | None) -
     if view.dim == 2 and count <= _MOST_NUMBERED:
         for index, (x, y) in enumerate(features.death_locations(dim, threads=threads)[:, :2]):
             view.ax.annotate(
-                str(index), (x, y), ha="center", va="center", color=colour(dim), path_effects=outline
+                f"#{index}", (x, y), ha="center", va="center", color=colour(dim), path_effects=outline
             )
     if count:
         label = _label("loop" if dim == 1 else "void", len(cycles), count)

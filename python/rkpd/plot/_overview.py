@@ -38,7 +38,7 @@ def overview(
     expect(figure, Figure, "figure")
 
     # Fixed margins: matplotlib's layout engines crop the labels of axes with a fixed aspect, and draw twice.
-    cells = figure.add_gridspec(2, 2, left=0.08, right=0.91, bottom=0.07, top=0.95, wspace=0.42, hspace=0.36)
+    cells = figure.add_gridspec(2, 2, left=0.08, right=0.91, bottom=0.07, top=0.95, wspace=0.5, hspace=0.4)
     projection = "3d" if is_solid(f.points) else None
     cloud, function = (figure.add_subplot(cells[0, column], projection=projection) for column in (0, 1))
     weights(f, labels=labels, ax=cloud).set_title("Weights")

@@ -8,6 +8,7 @@ except ImportError as error:
     raise ImportError("rkpd.plot needs matplotlib; install it, or rkpd with the extra [plot]") from error
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 # From Okabe and Ito's palette, which stays distinct under colour blindness.
@@ -54,20 +55,25 @@ def axes_or_new(ax: Axes | None, *, solid: bool = False) -> Axes:
 def legend_below(ax: Axes) -> None:
     """Outside the axes, since a cloud can fill them."""
     if ax.get_legend_handles_labels()[0]:
-        beneath = ax.transAxes + _points_down(ax, 30)
+        inches = 0.7 if ax.name == "3d" else 0.42  # Past the labels, and any colour bar.
+        beneath = ax.transAxes + ScaledTranslation(0, -inches, ax.figure.dpi_scale_trans)
         ax.legend(
             loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=beneath, ncols=3, frameon=False,
             fontsize="small", handletextpad=0.3, columnspacing=1,
         )  # fmt: skip
 
 
-def _points_down(ax: Axes, points: float) -> ScaledTranslation:
-    return ScaledTranslation(0, -points / 72, ax.figure.dpi_scale_trans)
-
-
 def add_colourbar(colours: ScalarMappable, ax: Axes, label: str) -> None:
-    """An inset follows the height of axes whose aspect is fixed."""
-    slot = ax.inset_axes((1.17, 0.25, 0.025, 0.5) if ax.name == "3d" else (1.03, 0, 0.035, 1))
-    ax.figure.colorbar(colours, cax=slot, label=label)
-    slot.ticklabel_format(axis="y", scilimits=PLAIN_POWERS)
+    """An inset follows the height of axes whose aspect is fixed. 3-D axes have their labels on the right."""
+    solid = ax.name == "3d"
+    slot = ax.inset_axes((0.2, -0.07, 0.6, 0.025) if solid else (1.03, 0, 0.035, 1))
+    values = colours.get_array()
+    clipped = values is not None and values.size and values.max() > colours.get_clim()[1]
+    orientation = "horizontal" if solid else "vertical"
+    ax.figure.colorbar(
+        colours, slot, label=label, orientation=orientation, extend="max" if clipped else "neither"
+    )
+    slot.ticklabel_format(axis="x" if solid else "y", scilimits=PLAIN_POWERS)
+    if solid:
+        slot.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
     slot.yaxis.set_offset_position("left")
