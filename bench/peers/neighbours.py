@@ -10,9 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 import baseline
 from peers.case import Case, Race
-from rkpd import Grid
-from rkpd._bandwidth import knn_bandwidth
-from rkpd._dtm import dtm
+from rkpd import Grid, dtm, knn_bandwidth
 from scenes import SHAPES
 
 CLUTTER = 0.4

@@ -10,9 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from reference import neighbours as reference
-from rkpd import Grid
-from rkpd._bandwidth import knn_bandwidth
-from rkpd._dtm import dtm
+from rkpd import Grid, dtm, knn_bandwidth
 
 AUTHORS = ["influence_annulus", "mixture_1d", "sphere_3d", "two_circles_p02"]
 KINDS = {

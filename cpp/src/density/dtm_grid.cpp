@@ -67,9 +67,9 @@ std::vector<std::size_t> spread_by_weight(std::span<const double> weights, std::
 
 // The distinct quantiles of one coordinate, and its two extremes.
 std::vector<double> quantiles_of(const Sketch& sketch, std::size_t dim, std::size_t axis) {
-  std::vector<std::pair<double, double>> sorted;
+  std::vector<std::pair<double, double>> sorted(sketch.weights.size());
   for (std::size_t i = 0; i < sketch.weights.size(); ++i) {
-    sorted.emplace_back(sketch.coordinates[i * dim + axis], sketch.weights[i]);
+    sorted[i] = {sketch.coordinates[i * dim + axis], sketch.weights[i]};
   }
   std::sort(sorted.begin(), sorted.end());
   std::vector<double> weights(sorted.size()), quantiles{sorted.front().first};

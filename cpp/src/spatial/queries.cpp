@@ -103,7 +103,10 @@ void GridQueries::load(const Block& block, Packets& packets) const {
     std::size_t index = 0;
     for (std::size_t j = 0; j < dim; ++j) index = index * axes_[j].size() + node[j];
     packets.add(index, [&](std::size_t j) { return axes_[j][node[j]]; });
-    for (std::size_t j = dim; j-- > 0 && ++node[j] == block.end[j];) node[j] = block.begin[j];
+    for (std::size_t j = dim; j-- > 0;) {
+      if (++node[j] < block.end[j]) break;
+      node[j] = block.begin[j];
+    }
   }
 }
 

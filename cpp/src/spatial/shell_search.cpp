@@ -241,9 +241,12 @@ void ShellSearch::sort_shell(std::size_t depth) {
   }
   const auto top = static_cast<Row>((range.high - range.low) * scale);
   const auto rim = [&](const auto& histogram) {
-    Row bin = 0;
-    for (double held = shell.core.weight; bin < top && (held += histogram[bin]) < enough_;) ++bin;
-    return bin;
+    double held = shell.core.weight;
+    for (Row bin = 0; bin < top; ++bin) {
+      held += histogram[bin];
+      if (held >= enough_) return bin;
+    }
+    return top;
   };
   const Row inner = rim(by_first), outer = std::max(inner, rim(by_last));
 
@@ -265,7 +268,8 @@ void ShellSearch::sort_shell(std::size_t depth) {
   }
   next.core = shell.core;
   if (insiders > 0) add_to_core(shell, {inside, insiders}, next.core);
-  if ((work_ += count * dim_) > 16 * kCheapGrain) {
+  work_ += count * dim_;
+  if (work_ > 16 * kCheapGrain) {
     work_ = 0;
     checkpoint();
   }

@@ -38,8 +38,9 @@ double median(std::span<const double> values) {
       std::size_t below = 0, count = 0;
       for (std::size_t i = begin; i < end; ++i) {
         kept[count] = values[i];
-        count += (values[i] >= low) & (values[i] <= high);
-        below += values[i] < low;
+        const std::size_t under = values[i]<low, over = values[i]> high;
+        count += 1 - under - over;
+        below += under;
       }
       return std::pair(below, Buffer<double>(kept.begin(), kept.begin() + count));
     });
