@@ -1,6 +1,6 @@
 """How often are confidence bands wrong, and how much do they find? Run: python bench/significance.py
 
-alarms  Share of featureless clouds with a significant loop, and with any significant bar but the eldest.
+alarms  Share of featureless clouds with a significant loop, and with any significant bar but the eldest component.
 power   Share of clouds in which exactly the true number of loops is significant.
 hard    As alarms, on flat stretches and at small bandwidths, where noise has the most chances.
 """
@@ -29,6 +29,12 @@ def open_ring(rng: Rng) -> Points:
     return np.r_[arc, rng.uniform(-4, 4, (900, 2))]
 
 
+def bowl(rng: Rng) -> Points:
+    """A sphere in clutter, whose opening is as dense as its inside."""
+    sphere = SHAPES["sphere"].sample(rng, 1500)
+    return np.r_[sphere[sphere[:, 2] < 1.2], rng.uniform(-3, 3, (1500, 3))]
+
+
 def kde_at(k: int, points: Points) -> rkpd.Density:
     return rkpd.kde(points, bandwidth=rkpd.knn_bandwidth(points, k))
 
@@ -49,6 +55,8 @@ HARD: dict[str, Scene] = {
     "interval": lambda rng: rkpd.robust_kde(segment(rng, 1)),
     "segment in 2-D": lambda rng: rkpd.robust_kde(segment(rng, 2)),
     "segment in 3-D": lambda rng: rkpd.robust_kde(segment(rng, 3)),
+    "cube, KDE at sigma(20)": lambda rng: kde_at(20, rng.uniform(size=(3000, 3))),
+    "bowl in clutter, KDE": lambda rng: rkpd.kde(bowl(rng)),
 }
 
 

@@ -28,8 +28,8 @@ std::vector<double> ring_in_clutter() {
 }
 
 std::vector<FilterFunction> filters_of(Points points) {
-  return {robust_kde(points, {.bandwidth = 0.3}), kernel_distance(points, {.bandwidth = 0.3, .loss = Cauchy{}}),
-          dtm(points, {.mass = 0.05})};
+  return {robust_kde(points, {.bandwidth = 0.3}),
+          kernel_distance(points, {.bandwidth = 0.3, .loss = Cauchy{}}), dtm(points, {.mass = 0.05})};
 }
 
 TEST_CASE("each bootstrap finds a ring's loop, with one band at any thread count") {
@@ -54,7 +54,8 @@ TEST_CASE("a band follows its corners, and refuses what it is not for") {
   CHECK_THROWS_AS(ConfidenceBand(BandMethod::sup, 0.05, false, {{{2, 5}, {0, 1}}}), std::invalid_argument);
   CHECK_THROWS_AS(ConfidenceBand(BandMethod::sup, 0.05, false, {}), std::invalid_argument);
   const std::vector<double> cloud = ring_in_clutter();
-  CHECK_THROWS_AS(robust_kde({cloud, 2}).confidence_band({.method = BandMethod::theorem}), std::invalid_argument);
+  CHECK_THROWS_AS(robust_kde({cloud, 2}).confidence_band({.method = BandMethod::theorem}),
+                  std::invalid_argument);
   CHECK(kde({cloud, 2}).confidence_band({.method = BandMethod::theorem}).threshold(0, 1) > 0);
 }
 

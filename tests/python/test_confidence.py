@@ -154,6 +154,16 @@ def test_units_row_order_and_far_points_change_nothing(fit):
     assert first.threshold(0.05, 1) == pytest.approx(second.threshold(0.05, 1), rel=1e-6)
 
 
+@pytest.mark.parametrize("method", BOOTSTRAPS)
+def test_the_grids_own_bars_are_not_significant(method):
+    # Even spacing and this many points leave the staircases along the ridges and the valley above the noise.
+    angle = np.linspace(0, 2 * np.pi, 400_000, endpoint=False)
+    circle = np.c_[np.cos(angle), np.sin(angle)]
+    f = rkpd.kde(np.r_[circle, 0.6 * circle], bandwidth=0.1)
+    assert len(f.diagram()[1]) > 2
+    assert counts(f, method=method, alpha=0.5, resamples=9) == [2, 2]
+
+
 def test_copies_of_the_whole_cloud_are_no_evidence():
     points = np.random.default_rng(0).uniform(size=(300, 2))
     once, six_times = (
@@ -277,7 +287,7 @@ def test_selection_without_features_keeps_the_bandwidth():
             rkpd.select_bandwidth(f, **options)
 
 
-@pytest.mark.parametrize(("name", "loops"), [("tore3D_1307", 2), ("npc_gp210_one_pore", 1)])
-def test_real_clouds(data_dir, name, loops):
+@pytest.mark.parametrize(("name", "cycles"), [("tore3D_1307", [2, 1]), ("npc_gp210_one_pore", [1])])
+def test_real_clouds(data_dir, name, cycles):
     points = np.loadtxt(data_dir / "clouds" / f"{name}.csv", delimiter=",", skiprows=1)
-    assert counts(rkpd.robust_kde(points))[1] == loops
+    assert counts(rkpd.robust_kde(points))[1:] == cycles

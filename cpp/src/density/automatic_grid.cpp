@@ -27,7 +27,7 @@ void require_room(double tiles, std::size_t dim) {
 // No place is further than half a cell's diagonal from a node, and over a distance r a Gaussian term loses at
 // most 1 - exp(-r^2 / 2) of its peak.
 double automatic_step(const ScaledKernel& kernel, Points points, std::span<const double> weights) {
-  const double allowed = points.dim <= 2 ? 0.02 : 0.05, steps_per_distance = 2 / std::sqrt(points.dim);
+  const double allowed = automatic_accuracy(points.dim), steps_per_distance = 2 / std::sqrt(points.dim);
   if (kernel.kind == Kernel::gaussian) return steps_per_distance * std::sqrt(2 * allowed) * kernel.bandwidth;
 
   // The narrow terms of a Matern kernel matter only as far as their peaks stand out, so measure those.

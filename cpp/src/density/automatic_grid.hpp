@@ -8,7 +8,10 @@
 
 namespace rkpd {
 
-/// The largest step at which a diagram is within 2% of the peak of the exact one, or 5% above two dimensions.
+/// How far a diagram on the automatic grid may be from the exact one, as a share of the peak.
+constexpr double automatic_accuracy(std::size_t dim) { return dim <= 2 ? 0.02 : 0.05; }
+
+/// The largest step that gives that accuracy.
 double automatic_step(const ScaledKernel& kernel, Points points, std::span<const double> weights);
 
 /// The block-sparse grid: the tiles within the kernel's reach of a point with weight.

@@ -14,7 +14,4 @@ std::vector<ConfidenceBand::Edge> bootstrap_edges(const Filter& filter, const Ba
 /// Throws where the theorem's assumptions fail.
 std::vector<ConfidenceBand::Edge> theorem_edges(const Filter& filter, const BandOptions& options);
 
-/// The edge for diagrams that are off by at most `error` in the bottleneck distance.
-inline ConfidenceBand::Edge straight_edge(double error) { return {{0, 2 * error}}; }
-
 }  // namespace rkpd

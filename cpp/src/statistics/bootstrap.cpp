@@ -37,7 +37,11 @@ class Bootstrap {
         count_(resample_count(options)),
         seed_(options.seed ? *options.seed : std::random_device()()),
         resampler_(make_resampler(filter, options.grid)),
-        field_(resampler_->field(resampler_->clumps().mass())) {
+        field_(resampler_->field(resampler_->clumps().mass())),
+        peak_(largest(field_.values)) {
+    require(peak_ > 0 || !field_.is_density || options.grid,
+            "the loss's knots reject every point once the cloud is perturbed; raise them, or use Hampel() to "
+            "fit them");
     // Each thread holds a resample, and may hold its persistence.
     require_memory(20.0 * field_.values.size() * std::min(worker_count(), count_), "the bootstrap",
                    "use fewer threads or a coarser grid");
@@ -45,6 +49,18 @@ class Bootstrap {
 
   /// The field that stands for the truth.
   const Field& field() const { return field_; }
+
+  /// Noise and the grid lengthen a bar independently.
+  double with_staircase(double length, double level) const {
+    return std::hypot(length, resampler_->staircase(level, peak_));
+  }
+
+  /// The edge for diagrams that noise moves by at most `error`.
+  ConfidenceBand::Edge straight_edge(double error) const {
+    const double worst_level =
+        field_.is_density ? peak_ : *std::min_element(field_.values.begin(), field_.values.end());
+    return {{0, with_staircase(2 * error, worst_level)}};
+  }
 
   /// measure(field) for each resample.
   template <class Measure>
@@ -75,6 +91,7 @@ class Bootstrap {
   std::uint64_t seed_;
   std::unique_ptr<Resampler> resampler_;
   Field field_;
+  double peak_;
 };
 
 Edges sup_edges(const Bootstrap& bootstrap) {
@@ -85,7 +102,7 @@ Edges sup_edges(const Bootstrap& bootstrap) {
       most = std::max(most, std::abs(resample.values[i] - values[i]));
     return std::vector{most};
   });
-  return {straight_edge(bootstrap.quantile(errors, 0))};
+  return {bootstrap.straight_edge(bootstrap.quantile(errors, 0))};
 }
 
 Edges bottleneck_edges(const Bootstrap& bootstrap) {
@@ -99,13 +116,13 @@ Edges bottleneck_edges(const Bootstrap& bootstrap) {
   });
   Edges edges;
   for (std::size_t dim = 0; dim < diagram.dims(); ++dim)
-    edges.push_back(straight_edge(bootstrap.quantile(errors, dim)));
+    edges.push_back(bootstrap.straight_edge(bootstrap.quantile(errors, dim)));
   return edges;
 }
 
-// For a density, a small share of one point's bump. For a DTM, its least value.
+// For a density, a small share of one point's bump, or what is stored as 0. For a DTM, its least value.
 double lowest_level(const Field& field, std::size_t points) {
-  if (field.is_density) return 0.02 / static_cast<double>(points);
+  if (field.is_density) return std::max(0.02 / static_cast<double>(points), field.error);
   double least = largest(field.values);
   const double deepest = std::max(least * 1e-100, std::numeric_limits<double>::min());
   for (const double value : field.values) least = value > 0 ? std::min(least, value) : least;
@@ -114,17 +131,16 @@ double lowest_level(const Field& field, std::size_t points) {
 
 Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points) {
   const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points));
-  const Errors errors = bootstrap.run([&](const Field& resample) {
-    LevelErrors::Gaps gaps = ladder.gaps(resample);
-    gaps.components.insert(gaps.components.end(), gaps.cycles.begin(), gaps.cycles.end());
-    return gaps.components;
-  });
-  Edges edges(2);
-  for (std::size_t kind = 0; kind < 2; ++kind) {
+  const Errors errors = bootstrap.run([&](const Field& resample) { return ladder.gaps(resample); });
+  Edges edges(LevelErrors::kKinds);
+  for (std::size_t kind = 0; kind < edges.size(); ++kind) {
     double high = 0;
     for (std::size_t rung = 0; rung < ladder.size(); ++rung) {
-      high = std::max(high, ladder.level(rung) + bootstrap.quantile(errors, kind * ladder.size() + rung));
-      edges[kind].push_back({ladder.level(rung), high});
+      const double low = ladder.level(rung), gap = bootstrap.quantile(errors, kind * ladder.size() + rung);
+      high = std::max(high, low + bootstrap.with_staircase(gap, low));
+      // A density's lowest level stands for all below it.
+      if (rung == 0 && bootstrap.field().is_density) edges[kind].push_back({0, high});
+      edges[kind].push_back({low, high});
     }
   }
   return edges;

@@ -1,6 +1,7 @@
 #include "statistics/level_errors.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -9,6 +10,12 @@
 
 namespace rkpd {
 namespace {
+
+// A component is born at the place where noise helps it most. A loop is born at the weakest place on a whole
+// curve, and a void on a whole surface, which noise seldom lifts. With these shares of the error at the
+// birth, the hardest featureless clouds of bench/significance.py raise false alarms at a rate of about alpha
+// or less.
+constexpr std::array<double, LevelErrors::kKinds> kBirthShares{1, 0.25, 0};
 
 // The leading bits of a double give its rung, at eight rungs an octave. Lengths here are in floors.
 constexpr int kRungShift = 49;
@@ -54,7 +61,7 @@ LevelErrors::LevelErrors(const Field& field, double floor)
 
 double LevelErrors::level(std::size_t rung) const { return floor_ * rung_level(rung); }
 
-LevelErrors::Gaps LevelErrors::gaps(const Field& resample) const {
+std::vector<double> LevelErrors::gaps(const Field& resample) const {
   std::vector<double> field_above(size_, kNone), resample_above(size_, kNone);
   const double per_floor = 1 / floor_;
   for (std::size_t i = 0; i < field_.values.size(); ++i) {
@@ -65,17 +72,14 @@ LevelErrors::Gaps LevelErrors::gaps(const Field& resample) const {
     up = std::max(up, original - resampled);
     down = std::max(down, resampled - original);
   }
-  const auto gaps_with = [&](double low_share, double high_share) {
-    const Reach from_low(field_above, low_share), to_high(resample_above, high_share);
-    std::vector<double> gaps(size_);
+  std::vector<double> gaps;
+  for (const double share : kBirthShares) {
+    const Reach from_low(field_above, field_.is_density ? 1 : share),
+        to_high(resample_above, field_.is_density ? share : 1);
     for (std::size_t k = 0; k < size_; ++k)
-      gaps[k] = floor_ * std::max(0.0, to_high.at(from_low.at(rung_level(k))) - rung_level(k));
-    return gaps;
-  };
-  // A cycle is born at its weakest place, which noise seldom lifts far. With this share of the error
-  // there, the hardest featureless clouds of bench/significance.py raise false alarms at a rate near alpha.
-  constexpr double kBirthShare = 0.25;
-  return {gaps_with(1, 1), field_.is_density ? gaps_with(1, kBirthShare) : gaps_with(kBirthShare, 1)};
+      gaps.push_back(floor_ * std::max(0.0, to_high.at(from_low.at(rung_level(k))) - rung_level(k)));
+  }
+  return gaps;
 }
 
 }  // namespace rkpd

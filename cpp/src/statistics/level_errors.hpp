@@ -22,12 +22,10 @@ class LevelErrors {
   std::size_t size() const { return size_; }
   double level(std::size_t rung) const;
 
-  /// For each rung as `low`, the least `high - low`.
-  struct Gaps {
-    std::vector<double> components;
-    std::vector<double> cycles;
-  };
-  Gaps gaps(const Field& resample) const;
+  /// Components, loops, and all higher dimensions.
+  static constexpr std::size_t kKinds = 3;
+  /// For each kind of bar, and in it for each rung as `low`, the least `high - low`.
+  std::vector<double> gaps(const Field& resample) const;
 
  private:
   const Field& field_;

@@ -1,10 +1,15 @@
 #include "statistics/resampler.hpp"
 
+#include <array>
+#include <cmath>
+#include <numeric>
+
 #include "density/automatic_grid.hpp"
 #include "density/dtm.hpp"
 #include "density/kernel_density.hpp"
 #include "density/robust_fit.hpp"
 #include "support/arrays.hpp"
+#include "support/median.hpp"
 
 namespace rkpd {
 namespace {
@@ -44,6 +49,11 @@ class DensityResampler final : public Resampler {
     return field;
   }
 
+  // A valley curves more than a ridge, for its level: by the squared distance to its sides, in bandwidths.
+  double staircase(double level, double peak) const override {
+    return grid_ ? 0 : level * automatic_accuracy(tree_.dim()) * std::max(1.0, std::log(2 * peak / level));
+  }
+
  private:
   // Each fit starts afresh. Hampel's objective is not convex, so a warm start would hide its variance.
   std::vector<double> refit(std::span<const double> mass) const {
@@ -81,7 +91,10 @@ class DtmResampler final : public Resampler {
         grid_(grid) {
     if (grid) return;
     nodes_ = dtm.automatic_grid();
-    for (std::vector<double>& axis : nodes_.axes) axis = thinned(axis);
+    for (std::vector<double>& axis : nodes_.axes) {
+      if (axis.size() > 1) half_diagonal_ = std::hypot(half_diagonal_, usual_step(axis) / 2);
+      axis = thinned(axis);
+    }
   }
 
   Field field(std::span<const double> mass) const override {
@@ -89,7 +102,16 @@ class DtmResampler final : public Resampler {
     return grid_ ? dtm.field(grid_) : dtm.field_on(nodes_);
   }
 
+  // A squared DTM is at most its value on a valley's floor plus the squared distance from there.
+  double staircase(double level, double) const override { return std::hypot(level, half_diagonal_) - level; }
+
  private:
+  static double usual_step(const std::vector<double>& axis) {
+    std::vector<double> steps(axis.size());
+    std::adjacent_difference(axis.begin(), axis.end(), steps.begin());
+    return median(std::span(steps).subspan(1));
+  }
+
   static std::size_t rows_in_a_clump(const DtmFilter& dtm) {
     constexpr double kClumpsInABall = 8;
     const std::span<const double> weights = dtm.weights();
@@ -109,6 +131,7 @@ class DtmResampler final : public Resampler {
   DtmFilter dtm_;
   std::optional<Grid> grid_;
   DtmGrid nodes_{};
+  double half_diagonal_ = 0;
 };
 
 }  // namespace

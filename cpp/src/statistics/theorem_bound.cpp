@@ -75,7 +75,7 @@ std::vector<ConfidenceBand::Edge> theorem_edges(const Filter& filter, const Band
                                        std::count(fit.sample_weight.begin(), fit.sample_weight.end(), 0.0));
   const double error =
       loss.slope / loss.curvature * (xi(n, entropy) + std::sqrt(-2 * std::log(options.alpha) / n));
-  return {straight_edge(error)};
+  return {ConfidenceBand::Edge{{0, 2 * error}}};
 }
 
 }  // namespace rkpd
