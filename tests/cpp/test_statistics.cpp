@@ -19,7 +19,7 @@ std::vector<double> ring_in_clutter() {
   std::mt19937_64 random(1);
   std::uniform_real_distribution<double> uniform(-1, 1);
   std::vector<double> coordinates;
-  for (int i = 0; i < 400; ++i) {
+  for (int i = 0; i < 1500; ++i) {
     const double angle = std::numbers::pi * uniform(random), radius = 2 + 0.2 * uniform(random);
     coordinates.insert(coordinates.end(), {radius * std::cos(angle), radius * std::sin(angle)});
   }

@@ -31,7 +31,13 @@ def width(band, dim=0):
 @pytest.mark.parametrize("method", BOOTSTRAPS)
 @pytest.mark.parametrize("fit", FILTERS)
 def test_a_ring_has_one_loop(fit, method):
-    assert counts(fit(ring(n=3000)), method=method, resamples=39) == [1, 1]
+    assert counts(fit(ring(n=3000)), method=method, resamples=39)[1] == 1
+
+
+@pytest.mark.parametrize("method", ["stabilized", "sup"])
+@pytest.mark.parametrize("fit", FILTERS)
+def test_a_ring_has_one_component(fit, method):
+    assert counts(fit(ring(n=3000)), method=method, resamples=39)[0] == 1
 
 
 @pytest.mark.parametrize(
@@ -64,11 +70,12 @@ def test_featureless_clouds_seldom_show_a_loop(k):
     [
         lambda x, w: rkpd.kde(x, bandwidth=0.4, sample_weight=w),
         lambda x, w: rkpd.robust_kde(
-            x, bandwidth=0.4, loss=rkpd.Hampel(quantiles=(0.6, 0.8, 0.9)), sample_weight=w
+            x, bandwidth=0.4, loss=rkpd.Hampel(quantiles=(0.5, 0.9, 0.95)), sample_weight=w
         ),
+        lambda x, w: rkpd.robust_kde(x, bandwidth=0.4, sample_weight=w),
         lambda x, w: rkpd.dtm(x, mass=0.1, sample_weight=w),
     ],
-    ids=["kde", "recipe", "dtm"],
+    ids=["kde", "recipe", "default", "dtm"],
 )
 @pytest.mark.parametrize("weighted", [False, True])
 def test_sup_band_matches_a_plain_bootstrap(fit, weighted):

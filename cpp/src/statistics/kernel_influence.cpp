@@ -4,7 +4,6 @@
 
 #include "statistics/filter_influence.hpp"
 #include "statistics/linearized_fit.hpp"
-#include "support/arrays.hpp"
 
 namespace rkpd {
 namespace {
@@ -68,7 +67,7 @@ std::vector<double> new_peaks(const KernelDensity& density, const LinearizedFit&
     nodes[i] = lower + step * std::clamp(std::round((nodes[i] - lower) / step), 0.0,
                                          static_cast<double>(grid->shape()[axis] - 1));
   }
-  const double floor = density.fit().tol * largest(fit.values(density.points()));
+  const double floor = density.fit().tol * fit.peak();
   const std::vector<double> values = fit.values({nodes, points.dim});
   const std::vector<GaussianTerm> terms = gaussian_terms(density.kernel());
   std::vector<double> peaks(points.size());

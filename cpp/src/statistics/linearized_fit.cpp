@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "support/arrays.hpp"
+
 namespace rkpd {
 namespace {
 
@@ -29,47 +31,61 @@ double dot(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
+std::vector<double> values_at(const KernelDensity& density, Points places) {
+  std::vector<double> values(places.size());
+  if (!values.empty()) density.sums(places, 1, values);
+  return values;
+}
+
+double phi_at(const WeightFunction& phi, double excess) {
+  return std::visit([&](const auto& loss) { return weight(loss, excess); }, phi);
+}
+
 }  // namespace
+
+LinearizedFit::Hessian::Hessian(const KernelDensity& density) {
+  // A point that f coincides with has no direction r, and rounding must not lend it one.
+  constexpr double kLeastResidual = 1e-6;
+  const Points points = density.points();
+  const DensityFit& fit = density.fit();
+  const WeightFunction phi = weight_function(fit.loss);
+  const std::vector<double> at_points = values_at(density, points);
+  const std::span<const double> mass = fit.sample_weight;
+  const double total =
+      mass.empty() ? static_cast<double>(points.size()) : std::reduce(mass.begin(), mass.end());
+  squared_norm = dot(fit.weights, at_points);
+  peak = largest(at_points);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (i % kCheapGrain == 0) checkpoint();
+    const double share = (mass.empty() ? 1 : mass[i]) / total;
+    const double excess = excess_at(at_points[i], squared_norm), z = residual(excess);
+    const double q = z < kLeastResidual
+                         ? 0
+                         : share * std::visit([&](const auto& loss) { return decline(loss, z); }, fit.loss);
+    mean_phi += share * phi_at(phi, excess);
+    mean_curvature -= q * z * z;
+    if (q == 0 && i > 0) continue;  // A tree needs one point.
+    coordinates.insert(coordinates.end(), points[i], points[i] + points.dim);
+    values.push_back(at_points[i]);
+    root_q.push_back(std::sqrt(q));
+  }
+  mean_curvature += mean_phi;
+  require(mean_phi > 0,
+          "the loss rejects every point, so these weights are not its fit; fit the density again");
+}
 
 LinearizedFit::LinearizedFit(const KernelDensity& density)
     : density_(density),
       phi_(weight_function(density.fit().loss)),
-      tree_(summation_tree(density.points(), density.kernel())),
+      hessian_(density),
+      tree_(summation_tree({hessian_.coordinates, density.points().dim}, density.kernel())),
       sums_(density.kernel(), tree_, tree_),
-      weights_(to_tree_order(tree_, density.weights())),
-      values_(sums_(weights_)),
-      root_q_(tree_.size()),
-      squared_norm_(dot(weights_, values_)) {
-  // A point that f coincides with has no direction r, and rounding must not lend it one.
-  constexpr double kLeastResidual = 1e-6;
-  const Buffer<double> mass = to_tree_order(tree_, density.fit().sample_weight);
-  const double total =
-      mass.empty() ? static_cast<double>(tree_.size()) : std::reduce(mass.begin(), mass.end());
-  for (std::size_t i = 0; i < tree_.size(); ++i) {
-    const double share = (mass.empty() ? 1 : mass[i]) / total,
-                 z = residual(excess_at(values_[i], squared_norm_));
-    const double q =
-        z < kLeastResidual
-            ? 0
-            : share * std::visit([&](const auto& loss) { return decline(loss, z); }, density.fit().loss);
-    root_q_[i] = std::sqrt(q);
-    mean_phi_ += share * phi(values_[i]);
-    mean_curvature_ -= q * z * z;
-  }
-  mean_curvature_ += mean_phi_;
-  require(mean_phi_ > 0,
-          "the loss gives these weights no support, so they are not its fit; fit the density again");
-}
+      values_(to_tree_order(tree_, hessian_.values)),
+      root_q_(to_tree_order(tree_, hessian_.root_q)) {}
 
-std::vector<double> LinearizedFit::values(Points places) const {
-  std::vector<double> values(places.size());
-  if (!values.empty()) density_.sums(places, 1, values);
-  return values;
-}
+std::vector<double> LinearizedFit::values(Points places) const { return values_at(density_, places); }
 
-double LinearizedFit::phi(double value) const {
-  return std::visit([&](const auto& loss) { return weight(loss, excess_at(value, squared_norm_)); }, phi_);
-}
+double LinearizedFit::phi(double value) const { return phi_at(phi_, excess_at(value, squared_norm())); }
 
 Buffer<double> LinearizedFit::bump(const double* centre, const KdTree& targets) const {
   const KdTree source = summation_tree({{centre, tree_.dim()}, tree_.dim()}, sums_.kernel());
@@ -79,7 +95,7 @@ Buffer<double> LinearizedFit::bump(const double* centre, const KdTree& targets) 
 // <r_i, sum_j c_j r_j> for each i.
 Buffer<double> LinearizedFit::centred_sums(std::span<const double> coefficients) const {
   const double total = std::reduce(coefficients.begin(), coefficients.end());
-  const double along_density = dot(coefficients, values_) - total * squared_norm_;
+  const double along_density = dot(coefficients, values_) - total * squared_norm();
   Buffer<double> sums = sums_(coefficients);
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] -= total * values_[i] + along_density;
   return sums;
@@ -92,13 +108,13 @@ Buffer<double> LinearizedFit::solve(Buffer<double> right_side) const {
   const std::size_t size = tree_.size();
   Buffer<double>& rest = right_side;
   Buffer<double> solution(size, 0.0), direction(size, 0.0), image(size, 0.0), scaled(size);
-  for (std::size_t i = 0; i < size; ++i) rest[i] *= root_q_[i] / mean_phi_;
+  for (std::size_t i = 0; i < size; ++i) rest[i] *= root_q_[i] / mean_phi();
   const double enough = std::pow(density_.fit().tol, 2) * dot(rest, rest);
   double previous = 1;
   for (int step = 0; dot(rest, rest) > enough; ++step, checkpoint()) {
     for (std::size_t i = 0; i < size; ++i) scaled[i] = root_q_[i] * rest[i];
     Buffer<double> applied = centred_sums(scaled);
-    for (std::size_t i = 0; i < size; ++i) applied[i] = rest[i] - root_q_[i] / mean_phi_ * applied[i];
+    for (std::size_t i = 0; i < size; ++i) applied[i] = rest[i] - root_q_[i] / mean_phi() * applied[i];
     const double energy = dot(rest, applied), kept = energy / previous;
     for (std::size_t i = 0; i < size; ++i) {
       direction[i] = rest[i] + kept * direction[i];
@@ -122,11 +138,10 @@ void LinearizedFit::products(const Elements& left, const Elements& right,
                              const std::function<void(std::size_t, std::span<const double>)>& visit) const {
   const KdTree targets = summation_tree(right.places, sums_.kernel());
   const KernelSums to_targets(sums_.kernel(), tree_, targets);
-  const Buffer<double> density_at_targets = to_targets(weights_);
+  const std::vector<double> at_left = values(left.places), at_right = values(right.places);
   parallel_tasks(left.size(), [&](std::size_t i) {
     Buffer<double> along_points = bump(left.places[i], tree_);
-    const double along_density =
-        left.at_place[i] * dot(along_points, weights_) + left.of_density[i] * squared_norm_;
+    const double along_density = left.at_place[i] * at_left[i] + left.of_density[i] * squared_norm();
     for (std::size_t k = 0; k < tree_.size(); ++k)
       along_points[k] = left.at_place[i] * along_points[k] + left.of_density[i] * values_[k] - along_density;
     const Buffer<double> coefficients = solve(std::move(along_points));
@@ -134,13 +149,13 @@ void LinearizedFit::products(const Elements& left, const Elements& right,
     // h = at_place Phi(place) + sum_k c_k Phi(x_k) + of_density f, and H^-1 left[i] = h / mean(phi).
     const double total = std::reduce(coefficients.begin(), coefficients.end());
     const double of_density = left.of_density[i] - total;
-    const double h_along_density = along_density + dot(coefficients, values_) - total * squared_norm_;
+    const double h_along_density = along_density + dot(coefficients, values_) - total * squared_norm();
     const Buffer<double> own = bump(left.places[i], targets), others = to_targets(coefficients);
     std::vector<double> row(right.size());
     for (std::size_t k = 0; k < row.size(); ++k) {
       const Row j = targets.rows()[k];
-      const double h = left.at_place[i] * own[k] + others[k] + of_density * density_at_targets[k];
-      row[j] = (right.at_place[j] * h + right.of_density[j] * h_along_density) / mean_phi_;
+      const double h = left.at_place[i] * own[k] + others[k] + of_density * at_right[j];
+      row[j] = (right.at_place[j] * h + right.of_density[j] * h_along_density) / mean_phi();
     }
     visit(i, row);
   });

@@ -25,10 +25,12 @@ class LinearizedFit {
  public:
   explicit LinearizedFit(const KernelDensity& density);
 
-  double squared_norm() const { return squared_norm_; }
-  double mean_phi() const { return mean_phi_; }
+  double squared_norm() const { return hessian_.squared_norm; }
+  double mean_phi() const { return hessian_.mean_phi; }
   /// The mean of rho'' = phi + z phi'. No eigenvalue of H is lower.
-  double mean_curvature() const { return mean_curvature_; }
+  double mean_curvature() const { return hessian_.mean_curvature; }
+  /// The highest density at a fitted point.
+  double peak() const { return hessian_.peak; }
 
   /// The density at each place.
   std::vector<double> values(Points places) const;
@@ -40,18 +42,24 @@ class LinearizedFit {
                 const std::function<void(std::size_t, std::span<const double>)>& visit) const;
 
  private:
+  /// Only points with q > 0 are listed. Under the default loss those are the few on its ramp.
+  struct Hessian {
+    explicit Hessian(const KernelDensity& density);
+
+    double squared_norm = 0, peak = 0, mean_phi = 0, mean_curvature = 0;
+    std::vector<double> coordinates, values, root_q;
+  };
+
   Buffer<double> bump(const double* centre, const KdTree& targets) const;
   Buffer<double> centred_sums(std::span<const double> coefficients) const;
   Buffer<double> solve(Buffer<double> right_side) const;
 
   const KernelDensity& density_;
   WeightFunction phi_;
+  Hessian hessian_;
   KdTree tree_;
   KernelSums sums_;
-  // In tree order.
-  Buffer<double> weights_, values_, root_q_;
-  double squared_norm_;
-  double mean_phi_ = 0, mean_curvature_ = 0;
+  Buffer<double> values_, root_q_;  // In tree order.
 };
 
 }  // namespace rkpd
