@@ -148,6 +148,22 @@ def test_an_error_is_one_line_and_changes_no_file(run, tmp_path, command, status
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_progress_and_ctrl_c(run, monkeypatch):
+    np.save("large.npy", circle(200_000, spread=0.1, seed=0))
+    shown = []
+
+    def interrupt(text):
+        shown.append(text)
+        if len(shown) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys.stderr, "write", interrupt)
+    assert run("large.npy --progress --alpha 0.001 --weights w.csv")[:2] == (130, "")
+    assert shown[0].startswith("\r")
+    assert "".join(shown).endswith("rkpd: interrupted\n")
+    assert not os.path.exists("w.csv")
+
+
 def test_a_missing_extra_is_named(run):
     code = (
         "import sys; sys.modules['pyarrow'] = None; from rkpd.cli import main; sys.exit(main(['ring.csv']))"

@@ -1,4 +1,6 @@
 import gzip
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,6 +71,16 @@ def test_encodings(read, encoding):
 
 def test_compressed(read):
     assert read(gzip.compress(SPELLINGS["plain"].encode()), name="points.csv.gz").points.tolist() == POINTS
+    with pytest.raises(ValueError, match="not a whole gzip file"):
+        read(gzip.compress(SPELLINGS["plain"].encode())[:-12], name="points.csv.gz")
+
+
+def test_a_pipe():
+    out, into = os.pipe()
+    os.write(into, SPELLINGS["plain"].encode())
+    os.close(into)
+    with open(out):
+        assert read_cloud(Path(f"/dev/fd/{out}"), Selection(), Format()).points.tolist() == POINTS
 
 
 @given(

@@ -76,7 +76,10 @@ def _text_rows(path: Path, selection: Selection, text_format: Format) -> _Rows:
 
 def _array_rows(path: Path, selection: Selection) -> _Rows:
     with path.open("rb") as file:
-        array = np.lib.format.read_array(file, allow_pickle=False)
+        try:
+            array = np.lib.format.read_array(file, allow_pickle=False)
+        except ValueError as error:
+            raise ValueError(f"it is not an array of numbers from numpy.save: {error}") from None
     if array.size == 0 or array.ndim not in ((1,) if array.dtype.names else (1, 2)):
         raise ValueError(f"its array has shape {array.shape}; it must be (n, d), or (n,) in one dimension")
     if array.ndim == 2 and selection.columns is None and array.shape[1] > max(len(array), 4):

@@ -27,4 +27,6 @@ def run(options: Namespace) -> None:
         analysis = analyse(cloud, options)
         summary = summarise(analysis)
         write_outputs(analysis, summary)
-    print(as_json(summary) if options.json == STANDARD_OUTPUT else as_text(summary))
+    text = as_json(summary) if options.json == STANDARD_OUTPUT else as_text(summary)
+    encoding = sys.stdout.encoding or "utf-8"  # It may lack a letter of a column's name.
+    print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -17,6 +17,7 @@ from rkpd.cli._layout import Layout, is_number, split
 
 Lines = NDArray[np.int64]
 
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _SEPARATOR = "[,'\u00a0\u202f]"  # Between thousands.
 _NUMBER = rf"^[-+]?((\d+|[1-9]\d?\d?({_SEPARATOR}\d\d\d)+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
 _AMBIGUOUS = r"^[-+]?\d+,\d+$"
@@ -26,8 +27,12 @@ def read_text(path: Path, encoding: str) -> bytes:
     """The file as UTF-8, with one newline between lines."""
     if webencodings.lookup(encoding) is None:
         raise ValueError(f"the encoding {encoding!r} is unknown; give one such as utf-8, cp1252 or shift_jis")
-    with pa.input_stream(path) as stream:
-        raw = stream.read()
+    raw = path.read_bytes()
+    if codec := _CODECS.get(path.suffix.lower()):
+        try:
+            raw = pa.input_stream(pa.py_buffer(raw), codec).read()
+        except OSError as error:
+            raise ValueError(f"it is not a whole {codec} file: {error}") from None
     # A byte order mark overrides the encoding. Bytes that it cannot explain matter only inside a number.
     text: bytes = webencodings.decode(raw, encoding, errors="replace")[0].encode()
     if b"\0" in text:

@@ -17,7 +17,7 @@ from rkpd.plot._style import axes_or_new, expect
 # More markers than this only paint over each other.
 MOST_POINTS = 30_000
 # A share of the points is left outside the view if the rest then appear this many times larger.
-_TRIMS = ((0.25, 1000), (0.1, 50), (0.01, 8), (0.002, 3))
+_TRIMS = ((0.002, 3), (0.01, 8), (0.1, 50), (0.25, 1000))
 _MOST_ELONGATED = 10
 _THIN = 0.2
 
@@ -135,7 +135,7 @@ def _window(points: Array) -> tuple[Array, Array]:
         if 0 < zoom * extent < (upper - lower).max():
             reach = extent * (0.25 + 10 * share)  # What was trimmed from the bulk itself comes back.
             near = _inside(points, low - reach, high + reach)
-            return _box(points[near]) if near.any() else (lower, upper)
+            lower, upper = _box(points[near]) if near.any() else (lower, upper)
     return lower, upper
 
 
@@ -157,7 +157,7 @@ def _frame(ax: Axes, lower: Array, upper: Array, names: list[str]) -> None:
     if len(size) == 2:
         ax.set_box_aspect(size[1] / size[0])
     if len(size) == 3:
-        ax.set_box_aspect(size)
+        ax.set_box_aspect(size, zoom=0.88)  # type: ignore[call-arg]
         ax.computed_zorder = False  # type: ignore[attr-defined]  # Features stay in front of the points.
         ax.tick_params(labelsize="small", pad=0)
     for axis, share in zip("xyz", size / size.max(), strict=False):
