@@ -1,6 +1,6 @@
 """How often are confidence bands wrong, and how much do they find? Run: python bench/significance.py
 
-alarms  Share of featureless clouds with a significant loop, and with any significant bar but the eldest component.
+alarms  Share of featureless clouds with a significant loop, and with any false bar at all.
 power   Share of clouds in which exactly the true number of loops is significant.
 hard    As alarms, on flat stretches and at small bandwidths, where noise has the most chances.
 """

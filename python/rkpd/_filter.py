@@ -70,8 +70,8 @@ class FilterFunction:
         """How far sampling noise alone can lift a bar off the diagonal. Pass it to `Diagram.significant`.
 
         "stabilized", "sup" and "bottleneck" are bootstraps, of `max(100, 5 / alpha)` resamples by default.
-        "theorem" is the bound of the paper's Theorem 4.4, whose `(a, p)` may be given as `entropy`. Give `grid`
-        if the diagram has one.
+        "theorem" is the bound of the paper's Theorem 4.4, whose `(a, p)` may be given as `entropy`. Give
+        `grid` if the diagram has one.
         """
         options = band_options(alpha, seed, method, resamples, grid, entropy)
         return ConfidenceBand(_core.confidence_band(self._core, options, execution(threads)))
@@ -79,8 +79,8 @@ class FilterFunction:
     def influence(self, point: ArrayLike, query: ArrayLike, *, threads: int | None = None) -> Array:
         """The influence function of one `(d,)` point, at `(m, d)` queries.
 
-        It is the derivative of the values as a share of the sample's weight moves to that point. The bandwidth,
-        a loss's final knots and a DTM's mass stay fixed.
+        It is the derivative of the values as a share of the sample's weight moves to that point. The
+        bandwidth, a loss's final knots and a DTM's mass stay fixed.
         """
         coordinates = as_array(point, "point")
         if coordinates.ndim > 1:

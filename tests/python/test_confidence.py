@@ -20,7 +20,7 @@ def ring(seed=0, n=1000, clutter=300):
 
 
 def counts(f, **options):
-    kept = f.diagram().significant(f.confidence_band(seed=0, **options))
+    kept = f.diagram(options.get("grid")).significant(f.confidence_band(seed=0, **options))
     return [len(kept[dim]) for dim in kept.dims]
 
 
@@ -31,13 +31,10 @@ def width(band, dim=0):
 @pytest.mark.parametrize("method", BOOTSTRAPS)
 @pytest.mark.parametrize("fit", FILTERS)
 def test_a_ring_has_one_loop(fit, method):
-    assert counts(fit(ring(n=3000)), method=method, resamples=39)[1] == 1
-
-
-@pytest.mark.parametrize("method", ["stabilized", "sup"])
-@pytest.mark.parametrize("fit", FILTERS)
-def test_a_ring_has_one_component(fit, method):
-    assert counts(fit(ring(n=3000)), method=method, resamples=39)[0] == 1
+    components, loops = counts(fit(ring(n=3000)), method=method, resamples=39)
+    assert loops == 1
+    # The bottleneck bootstrap often takes a ridge's bumps for components.
+    assert components == 1 or method == "bottleneck"
 
 
 @pytest.mark.parametrize(
@@ -50,8 +47,9 @@ def test_a_ring_has_one_component(fit, method):
     ],
     ids=repr,
 )
-def test_other_fits_find_the_loop(options):
-    assert counts(rkpd.robust_kde(ring(), **options), resamples=19)[1] == 1
+@pytest.mark.parametrize("grid", [None, GRID])
+def test_other_fits_find_the_loop(options, grid):
+    assert counts(rkpd.robust_kde(ring(), **options), resamples=19, grid=grid)[1] == 1
 
 
 @pytest.mark.parametrize("k", [None, 5])

@@ -11,7 +11,7 @@ def resampled_errors(fit, mass, measure, resamples, seed=0):
 
 
 def certified_high(original, resample, low):
-    """The least level above which a bar of the resample that starts at `low` is sure to be in the original."""
+    """The least level above which a bar of the resample that starts at `low` is surely in the original."""
     between = original[resample <= low].max(initial=low)
     return resample[original <= between].max(initial=low)
 

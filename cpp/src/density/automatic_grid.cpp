@@ -30,6 +30,9 @@ double automatic_step(const ScaledKernel& kernel, Points points, std::span<const
   const double allowed = automatic_accuracy(points.dim), steps_per_distance = 2 / std::sqrt(points.dim);
   if (kernel.kind == Kernel::gaussian) return steps_per_distance * std::sqrt(2 * allowed) * kernel.bandwidth;
 
+  // Measuring takes long, so a grid that is too large even at the largest step is refused first.
+  static_cast<void>(AutomaticGrid(kernel, steps_per_distance * kernel.bandwidth, points, weights));
+
   // The narrow terms of a Matern kernel matter only as far as their peaks stand out, so measure those.
   const KdTree tree = summation_tree(points, kernel);
   const Buffer<double> ordered = to_tree_order(tree, weights);

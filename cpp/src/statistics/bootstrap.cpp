@@ -47,6 +47,7 @@ class Bootstrap {
                    "use fewer threads or a coarser grid");
   }
 
+  std::size_t count() const { return count_; }
   /// The field that stands for the truth.
   const Field& field() const { return field_; }
 
@@ -76,6 +77,7 @@ class Bootstrap {
 
   /// The value that one more resample would exceed with a chance of at most alpha.
   double quantile(const Errors& errors, std::size_t column) const {
+    checkpoint();
     std::vector<double> values;
     for (const std::vector<double>& row : errors) values.push_back(row[column]);
     const auto rank = std::clamp<std::ptrdiff_t>(std::llround(std::ceil((1 - alpha_) * (count_ + 1) - 1e-9)),
@@ -109,9 +111,8 @@ Edges bottleneck_edges(const Bootstrap& bootstrap) {
   const Diagram diagram = field_diagram(bootstrap.field());
   const Errors errors = bootstrap.run([&](const Field& resample) {
     const Diagram other = field_diagram(resample);
-    std::vector<double> distances;
-    for (std::size_t dim = 0; dim < diagram.dims(); ++dim)
-      distances.push_back(bottleneck(diagram, other, dim));
+    std::vector<double> distances(diagram.dims());
+    for (std::size_t dim = 0; dim < diagram.dims(); ++dim) distances[dim] = bottleneck(diagram, other, dim);
     return distances;
   });
   Edges edges;
@@ -131,6 +132,8 @@ double lowest_level(const Field& field, std::size_t points) {
 
 Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points) {
   const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points));
+  require_memory(8.0 * LevelErrors::kKinds * ladder.size() * bootstrap.count(), "the bootstrap",
+                 "use fewer resamples");
   const Errors errors = bootstrap.run([&](const Field& resample) { return ladder.gaps(resample); });
   Edges edges(LevelErrors::kKinds);
   for (std::size_t kind = 0; kind < edges.size(); ++kind) {

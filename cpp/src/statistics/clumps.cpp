@@ -24,8 +24,11 @@ class Random {
       const double z = normal();
       return std::max(0.0, mean + std::sqrt(mean) * z + (z * z - 1) / 6);
     }
-    double count = 0, chance = std::exp(-mean);
-    for (double left = uniform() - chance; left > 0 && chance > 0; left -= chance) chance *= mean / ++count;
+    double count = 0, chance = std::exp(-mean), left = uniform() - chance;
+    while (left > 0 && chance > 0) {
+      chance *= mean / ++count;
+      left -= chance;
+    }
     return count;
   }
 

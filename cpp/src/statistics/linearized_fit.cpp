@@ -22,7 +22,7 @@ double decline(const Charbonnier& loss, double z) {
 }
 
 double decline(const Hampel& loss, double z) {
-  const auto [a, b, c] = loss.knots.value();
+  const auto [a, b, c] = loss.knots.value_or(std::array<double, 3>{});
   if (z <= a || z >= c) return 0;
   return a * (z <= b ? 1 : c / (c - b)) / (z * z * z);
 }

@@ -40,8 +40,10 @@ class DensityResampler final : public Resampler {
 
   Field field(std::span<const double> mass) const override {
     const std::vector<double> weights = refit(mass);
-    Field field = grid_ ? dense_field(*grid_) : tiles_->sums(weights);
+    Field field;
+    if (tiles_) field = tiles_->sums(weights);
     if (grid_) {
+      field = dense_field(*grid_);
       fill_zeros(field.values);
       add_grid_sums(kernel_, tree_, to_tree_order(tree_, weights), Canvas::over(*grid_, field.values));
     }
@@ -139,7 +141,11 @@ class DtmResampler final : public Resampler {
 std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid) {
   const KernelDensity* density = filter.density();
   if (!density) return std::make_unique<DtmResampler>(dynamic_cast<const DtmFilter&>(filter), grid);
-  const double step = automatic_step(density->kernel(), density->points(), density->weights());
+  ScaledKernel kernel = density->kernel();
+  // A given grid may stand in for an automatic one that is too large to plan. The step then only sizes the
+  // clumps, and a Matern kernel's peak is about as sharp as a Gaussian's of a quarter of the bandwidth.
+  if (grid && kernel.kind != Kernel::gaussian) kernel = {Kernel::gaussian, kernel.bandwidth / 4, kernel.tol};
+  const double step = automatic_step(kernel, density->points(), density->weights());
   return std::make_unique<DensityResampler>(*density, step, grid);
 }
 
