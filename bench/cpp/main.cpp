@@ -79,7 +79,9 @@ int main(int argc, char** argv) try {
   const Settings settings = parse(argc, argv);
   const char* separator = "\n";
   std::printf("[");
-  for (const rkpd::bench::Stage& stage : rkpd::bench::stages()) {
+  std::vector<rkpd::bench::Stage> all = rkpd::bench::stages();
+  for (const auto& stage : rkpd::bench::arithmetic_stages()) all.push_back(stage);
+  for (const rkpd::bench::Stage& stage : all) {
     if (stage.name.find(settings.only) == std::string_view::npos) continue;
     for (const std::size_t dim : settings.dims) {
       for (const std::size_t size : settings.sizes) {

@@ -26,4 +26,7 @@ struct Stage {
 
 std::vector<Stage> stages();
 
+/// Stages whose result is their number of floating-point operations: the core's peak, and the kernel sums.
+std::vector<Stage> arithmetic_stages();
+
 }  // namespace rkpd::bench

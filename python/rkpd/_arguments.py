@@ -12,13 +12,14 @@ Array: TypeAlias = NDArray[np.float64]
 def as_array(values: ArrayLike, name: str) -> Array:
     """Real numbers of any shape, as C-ordered float64. Masked entries become NaN."""
     try:
-        if np.iscomplexobj(values):
-            raise TypeError("it is complex")
-        if np.asarray(values).dtype.kind in "SUMm":
-            raise TypeError("it holds text or dates")
+        array = np.asarray(values)
+        if array.dtype.kind in "cSUMm":
+            raise TypeError("it is complex" if array.dtype.kind == "c" else "it holds text or dates")
+        array = np.asarray(array, dtype=np.float64, order="C")
+        # Asking for the attribute first spares most calls the import of numpy.ma.
         if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
-            values = np.ma.filled(values.astype(np.float64), np.nan)
-        return np.asarray(values, dtype=np.float64, order="C")
+            return np.where(np.ma.getmaskarray(values), np.nan, array)
+        return array
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
 

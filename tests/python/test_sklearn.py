@@ -185,4 +185,4 @@ def test_rkpd_imports_without_scikit_learn_and_names_the_extra():
     code = "import sys; sys.modules['sklearn'] = None; import rkpd; print('imported'); import rkpd.sklearn"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert run.stdout == "imported\n"
-    assert "pip install 'rkpd[sklearn]'" in run.stderr
+    assert "the extra [sklearn]" in run.stderr

@@ -38,7 +38,7 @@ struct Field {
   /// The evaluation error: shorter bars are dropped. In a density, lower values are stored as 0.
   double error = 0;
   /// Higher values of a sublevel field lie in large cells, whose staircases make false bars. A bar born at b
-  /// above this level is dropped if it is shorter than (b - coarse_above) / 2.
+  /// above this level is dropped if it is shorter than (b - coarse_above) / 10. They reach 0.07 b.
   double coarse_above = std::numeric_limits<double>::infinity();
 
   std::size_t tile_size() const { return tile_shape[0] * tile_shape[1] * tile_shape[2] * tile_shape[3]; }

@@ -4,7 +4,7 @@ try:
     from sklearn.utils.validation import validate_data as _validate_data  # noqa: F401
 except ImportError as error:
     raise ImportError(
-        "rkpd.sklearn needs scikit-learn 1.6 or later; install it with: pip install 'rkpd[sklearn]'"
+        "rkpd.sklearn needs scikit-learn 1.6 or later; install it, or rkpd with the extra [sklearn]"
     ) from error
 
 from rkpd.sklearn._density import RobustKernelDensity

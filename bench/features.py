@@ -1,0 +1,97 @@
+"""The time of each public feature, from Python and from the command line, on small and large clouds.
+
+Run: python bench/features.py [text that a feature's name must contain]
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import rkpd
+import rkpd.plot
+from baseline import Array
+from rkpd.sklearn import RobustPersistence
+from scenes import SHAPES
+
+CLOUDS = (("two_rings", 1000), ("two_rings", 100_000), ("sphere", 1000), ("sphere", 100_000))
+CLUTTER = 0.4
+Work = Callable[[], object]
+
+
+def best_seconds(work: Work) -> float:
+    times: list[float] = []
+    while sum(times) < 0.5 and len(times) < 20:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def python(*arguments: str) -> None:
+    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+def cloud_features(points: Array, folder: Path) -> dict[str, Work]:
+    fit = rkpd.robust_kde(points)
+    band = fit.confidence_band(seed=0)
+    top = points.shape[1] - 1
+    clump = np.r_[points[::2], 1e-4 * points[1::2]]
+    file = str(folder / "points.csv")
+    np.savetxt(file, points, delimiter=",", header=",".join("xyz"[: top + 1]), comments="")
+
+    def plot() -> None:
+        rkpd.plot.overview(fit, band=band).savefig(folder / "overview.png")
+        plt.close()
+
+    return {
+        "default diagram": lambda: rkpd.diagram(points),
+        "the same, a point at 1e9": lambda: rkpd.diagram(np.r_[points, 1e9 + points[:1]]),
+        "the same, half in a clump": lambda: rkpd.diagram(clump, bandwidth=fit.bandwidth),
+        "the same, rounded to 0.25": lambda: rkpd.diagram(np.round(4 * points) / 4),
+        "Matern 3/2 diagram": lambda: rkpd.diagram(points, kernel="matern32"),
+        "DTM diagram": lambda: rkpd.dtm(points).diagram(),
+        "values at the points": lambda: fit(points),
+        "confidence band": lambda: fit.confidence_band(seed=0),
+        "diagram and a cycle": lambda: fit.diagram().cycle(top, 0),
+        "diagram and labels": lambda: fit.diagram().labels(1),
+        "persistence influence": lambda: fit.persistence_influence(points[:1]),
+        "overview plot": plot,
+        "command line": lambda: python("-m", "rkpd", file),
+    }
+
+
+def other_features() -> Iterator[tuple[str, Work]]:
+    yield "python -c 'import numpy'", partial(python, "-c", "import numpy")
+    yield "python -c 'import rkpd'", partial(python, "-c", "import rkpd")
+    for dim in (10, 100):
+        points = np.random.default_rng(dim).normal(size=(10_000, dim))
+        points[:2000] *= 3
+        yield f"weights of 10,000 points in {dim}-D", partial(rkpd.robust_kde, points)
+    clouds = [rkpd.datasets.two_rings(200, seed=seed) for seed in range(200)]
+    yield "diagrams of 200 clouds of 280 points", partial(RobustPersistence().fit_transform, clouds)
+
+
+def main() -> None:
+    wanted = "".join(sys.argv[1:])
+    rows: dict[str, list[float]] = {}
+    for shape, size in CLOUDS:
+        points = SHAPES[shape].draw(11, round(size / (1 + CLUTTER)), CLUTTER)[0]
+        with tempfile.TemporaryDirectory() as folder:
+            for name, work in cloud_features(points, Path(folder)).items():
+                if wanted in name:
+                    rows.setdefault(name, []).append(best_seconds(work))
+    print(f"{'milliseconds':40}" + "".join(f"{f'{shape} {size:,}':>20}" for shape, size in CLOUDS))
+    rows.update((name, [best_seconds(work)]) for name, work in other_features() if wanted in name)
+    for name, times in rows.items():
+        print(f"{name:40}" + "".join(f"{1e3 * seconds:20.1f}" for seconds in times))
+
+
+if __name__ == "__main__":
+    main()
