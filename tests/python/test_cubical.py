@@ -168,3 +168,10 @@ def test_an_array_has_cycles_on_request_and_no_rows():
         d.cycle(1, 0)
     with pytest.raises(ValueError, match="point cloud"):
         d.labels()
+
+
+def test_a_checkerboard_has_a_void_in_each_inner_cell():
+    # Its plateaus send every path the same way, which takes minutes unless the way is remembered.
+    values = np.indices((70, 70, 70)).sum(axis=0) % 2
+    d = cubical_diagram(values, superlevel=False, cells="top")
+    assert [len(d[k]) for k in d.dims] == [1, 0, 68**3 // 2]

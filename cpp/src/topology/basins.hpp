@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "topology/flow.hpp"
 #include "topology/node_map.hpp"
+#include "topology/paths.hpp"
 #include "topology/source.hpp"
 
 namespace rkpd::topology {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "support/parallel.hpp"
-#include "topology/flow.hpp"
 #include "topology/order.hpp"
+#include "topology/paths.hpp"
 #include "topology/union_find.hpp"
 
 namespace rkpd::topology {

@@ -1,6 +1,6 @@
 #include "topology/pairing.hpp"
 
-#include <algorithm>
+#include <optional>
 
 #include "support/parallel.hpp"
 #include "topology/flow.hpp"
@@ -45,17 +45,16 @@ struct Unpaired {
 void pair_by_reduction(const Gradient& gradient, std::size_t k, PerDimension<Id>& killers) {
   const Unpaired facets(gradient.heights[k - 1], killers[k - 1]), cells(gradient.heights[k], killers[k]);
   Buffer<Column> columns(cells.ids.size());
-  PerWorker<Flow> flows;
+  PerWorker<std::optional<Flow>> flows;
   // In the lattice's order, since neighbouring cells read the same memory.
   const auto storage = parallel_map(cells.ids.size(), kFlowGrain, [&](std::size_t begin, std::size_t end) {
-    Flow& flow = flows.local();
+    std::optional<Flow>& flow = flows.local();
+    if (!flow) flow.emplace(gradient, facets.ranks);
     std::vector<std::uint32_t> rows;
     std::array<std::size_t, kFlowGrain + 1> starts{};
     for (std::size_t i = 0; i < end - begin; ++i) {
-      for (const Id facet : flow.boundary(gradient, gradient.cells[k][cells.ids[begin + i]].cell)) {
-        if (facets.ranks[facet] != kNoCell) rows.push_back(facets.ranks[facet]);
-      }
-      std::sort(rows.begin() + starts[i], rows.end());
+      const std::span<const Id> boundary = flow->boundary(gradient.cells[k][cells.ids[begin + i]].cell);
+      rows.insert(rows.end(), boundary.begin(), boundary.end());
       starts[i + 1] = rows.size();
     }
     for (std::size_t i = 0; i < end - begin; ++i)

@@ -42,8 +42,7 @@ const Representatives::Reduced& Representatives::reduced(std::size_t k, Id cell)
   // Columns can depend on each other too deeply for recursion.
   std::vector<Pending> stack;
   const auto open = [&](Id column) {
-    stack.push_back(
-        {column, Chain(gradient_, k - 1, flow_.boundary(gradient_, gradient_.cells[k][column].cell)), {}});
+    stack.push_back({column, Chain(gradient_, k - 1, flow_.boundary(gradient_.cells[k][column].cell)), {}});
   };
   if (!reduced_[k].contains(cell)) open(cell);
   while (!stack.empty()) {
@@ -78,22 +77,14 @@ std::vector<Cell> Representatives::cycle(std::size_t k, Origin origin) {
   for (const Id critical :
        origin.death == kNoCell ? closed_chain(k, origin.birth) : reduced(k + 1, origin.death).boundary) {
     checkpoint();
-    flow_.append_chain(gradient_, gradient_.cells[k][critical].cell, cells);
+    flow_.append_chain(gradient_.cells[k][critical].cell, cells);
   }
-  std::sort(cells.begin(), cells.end());
-  std::vector<Cell> odd;
-  for (const Cell cell : cells) {
-    if (!odd.empty() && odd.back() == cell) {
-      odd.pop_back();
-    } else {
-      odd.push_back(cell);
-    }
-  }
-  return odd;
+  cells.erase(cancel_pairs(cells.begin(), cells.end()), cells.end());
+  return cells;
 }
 
 bool Representatives::represents(std::size_t k, Origin origin, std::span<const Cell> cycle) {
-  Chain chain(gradient_, k, flow_.project(gradient_, cycle));
+  Chain chain(gradient_, k, flow_.project(cycle));
   if (chain.empty() || chain.youngest() != origin.birth) return false;
   while (origin.death != kNoCell && !chain.empty()) {
     const Id killer = killers_[k][chain.youngest()];

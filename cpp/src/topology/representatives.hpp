@@ -14,7 +14,8 @@ namespace rkpd::topology {
 /// the columns that a bar depends on are reduced, and each only once.
 class Representatives {
  public:
-  explicit Representatives(const Terrain& terrain) : gradient_(terrain.gradient), killers_(terrain.killers) {}
+  explicit Representatives(const Terrain& terrain)
+      : gradient_(terrain.gradient), killers_(terrain.killers), flow_(terrain.gradient) {}
 
   /// The k-cells of a cycle that is born and dies with the bar, in ascending order.
   std::vector<Cell> cycle(std::size_t k, Origin origin);
