@@ -30,27 +30,34 @@ double automatic_step(const ScaledKernel& kernel, Points points, std::span<const
   const double allowed = automatic_accuracy(points.dim), steps_per_distance = 2 / std::sqrt(points.dim);
   if (kernel.kind == Kernel::gaussian) return steps_per_distance * std::sqrt(2 * allowed) * kernel.bandwidth;
 
-  // Measuring takes long, so a grid that is too large even at the largest step is refused first.
-  static_cast<void>(AutomaticGrid(kernel, steps_per_distance * kernel.bandwidth, points, weights));
+  // The narrow terms of a Matern kernel matter only as far as their peaks stand out.
+  const std::vector<GaussianTerm> terms = gaussian_terms({kernel.kind, kernel.bandwidth, 1e-3});
+  std::vector<double> peaks(terms.size());
+  const auto step_for = [&](double highest) {
+    for (double distance = kernel.bandwidth;; distance *= 0.95) {
+      double loss = 0;
+      for (std::size_t k = 0; k < terms.size(); ++k)
+        loss -= peaks[k] * std::expm1(-0.5 * std::pow(distance / terms[k].kernel.bandwidth, 2));
+      if (loss <= allowed * highest) return steps_per_distance * distance;
+    }
+  };
 
-  // The narrow terms of a Matern kernel matter only as far as their peaks stand out, so measure those.
+  // They stand out least in an even cloud. Measuring takes long, so a grid that is too large even then is
+  // refused first.
+  for (std::size_t k = 0; k < terms.size(); ++k)
+    peaks[k] = terms[k].weight * std::pow(terms[k].kernel.bandwidth / kernel.bandwidth, points.dim);
+  static_cast<void>(
+      AutomaticGrid(kernel, step_for(std::reduce(peaks.begin(), peaks.end())), points, weights));
+
   const KdTree tree = summation_tree(points, kernel);
   const Buffer<double> ordered = to_tree_order(tree, weights);
-  const std::vector<GaussianTerm> terms = gaussian_terms({kernel.kind, kernel.bandwidth, 1e-3});
   Buffer<double> total(tree.size(), 0.0);
-  std::vector<double> peaks;
-  for (const GaussianTerm& term : terms) {
-    const Buffer<double> sums = KernelSums(term.kernel, tree, tree)(ordered);
-    for (std::size_t i = 0; i < sums.size(); ++i) total[i] += term.weight * sums[i];
-    peaks.push_back(term.weight * largest(sums));
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const Buffer<double> sums = KernelSums(terms[k].kernel, tree, tree)(ordered);
+    for (std::size_t i = 0; i < sums.size(); ++i) total[i] += terms[k].weight * sums[i];
+    peaks[k] = terms[k].weight * largest(sums);
   }
-  const double allowed_loss = allowed * largest(total);
-  for (double distance = kernel.bandwidth;; distance *= 0.95) {
-    double loss = 0;
-    for (std::size_t k = 0; k < terms.size(); ++k)
-      loss -= peaks[k] * std::expm1(-0.5 * std::pow(distance / terms[k].kernel.bandwidth, 2));
-    if (loss <= allowed_loss) return steps_per_distance * distance;
-  }
+  return step_for(largest(total));
 }
 
 AutomaticGrid::AutomaticGrid(const ScaledKernel& kernel, double step, Points points,
