@@ -26,6 +26,8 @@ constexpr double kLeastClutterShare = 0.04;
 constexpr double kDeepValley = 0.15, kClearValley = 0.58, kNoValley = 0.7, kSlope = 2;
 // Up to three dimensions a sparse group around a dense one may well be a ring or a shell.
 constexpr std::size_t kFewestHaloDims = 4;
+// There a kernel reaches across the cloud, so even a far point has this share of the features' count.
+constexpr double kFarShare = 0.01;
 
 // 0 at `from`, 1 at `to`, and level beyond them.
 double rise(double x, double from, double to) { return std::clamp((x - from) / (to - from), 0.0, 1.0); }
@@ -88,8 +90,7 @@ CountRamp fit_clutter(const Survey& survey, const KernelSums& sums, std::span<co
   CountRamp ramp = ramp_between(clutter, sample.features(clutter));
   if (ramp.full <= 0) return kKeepAll;
   if (background.dim() >= kFewestHaloDims) {
-    // There a kernel reaches across the cloud, so even a far point has neighbours.
-    const double far = kAlone * sample.features(clutter);
+    const double far = kFarShare * sample.features(clutter);
     const CountRamp halo = find_halo(sites, sample).value_or(CountRamp{far / 2, far});
     if (halo.full > ramp.full) ramp = halo;
   }

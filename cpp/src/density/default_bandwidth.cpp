@@ -23,7 +23,7 @@ constexpr double kNeighbourFactor = 0.25;
 
 // Most clouds have no narrow gaps, and a first, smaller draw shows that.
 constexpr std::size_t kFirstChords = 768, kChords = 4096;
-constexpr std::size_t kFirstChordsPerSite = 2, kChordsPerSite = 4;
+constexpr std::size_t kChordsPerSite = 2;
 // The ends lie from this many steps apart on the walk to this many widest neighbourhoods.
 constexpr double kFewestSteps = 12, kMostNeighbourhoods = 40;
 // A chord joins two sites. It spans a gap if the ball at its middle holds far less than those at its ends.
@@ -36,6 +36,7 @@ constexpr double kGapSignificance = 2.5;
 constexpr double kClumpPerBall = 1.0 / 16;
 // The gaps begin at the length where the shares of spanning chords, by half octaves, add up to this.
 constexpr double kGapShare = 0.09;
+constexpr double kHalfBin = 1.19;  // A quarter of an octave.
 constexpr double kFewestChordsInBin = 40;
 // A ring's chords span its hole from about 1.8 radii on, and 0.3 radii leave the hole deep.
 constexpr double kBandwidthsPerChord = 6;
@@ -87,7 +88,7 @@ Chord draw_chord(const Sites& sites, const Background& background, const Limits&
   }
   Chord chord{std::sqrt(squared)};
   const double bandwidth = chord.length / kBandwidthsPerChord, radius = kBallPerChord * chord.length;
-  if (bandwidth < limits.narrowest / 2 || bandwidth > std::numbers::sqrt2 * limits.widest) return chord;
+  if (bandwidth < limits.narrowest / 2 || bandwidth > kHalfBin * limits.widest) return chord;
 
   const double featureless = 2 * background.in_ball(radius);
   double around = sites.mass_within(a, radius) - sites.mass(ends[0]);
@@ -116,21 +117,20 @@ std::vector<Chord> draw_chords(const Sites& sites, const Background& background,
 // The widest bandwidth that keeps the narrowest common gaps open.
 double gap_limit(const Sites& sites, const Background& background, const Limits& limits) {
   const auto narrow_gap = [&](const Chord& chord) {
-    return chord.spans_gap && chord.length < kBandwidthsPerChord * limits.widest;
+    return chord.spans_gap && chord.length * kHalfBin < kBandwidthsPerChord * limits.widest;
   };
-  const std::size_t first = std::min(kFirstChords, kFirstChordsPerSite * sites.size());
+  const std::size_t first = std::min(kFirstChords, sites.size());
   if (std::ranges::none_of(draw_chords(sites, background, limits, first), narrow_gap)) return limits.widest;
 
   const std::vector<Chord> chords =
       draw_chords(sites, background, limits, std::min(kChords, kChordsPerSite * sites.size()));
-  const double half_bin = std::sqrt(std::numbers::sqrt2);
   const auto rank = [&](double length) {
     return std::ranges::lower_bound(chords, length, {}, &Chord::length);
   };
   double share = 0;
   for (const Chord& chord : chords) {
     if (!chord.spans_gap) continue;
-    share += 1 / std::max<double>(rank(chord.length * half_bin) - rank(chord.length / half_bin),
+    share += 1 / std::max<double>(rank(chord.length * kHalfBin) - rank(chord.length / kHalfBin),
                                   kFewestChordsInBin);
     if (share > kGapShare) return chord.length / kBandwidthsPerChord;
   }
