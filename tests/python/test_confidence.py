@@ -169,6 +169,15 @@ def test_the_grids_own_bars_are_not_significant(method):
     assert counts(f, method=method, alpha=0.5, resamples=9) == [2, 2]
 
 
+@pytest.mark.parametrize(("far", "components"), [([[1e300, 0]], 1), ([[-9999, -9999]] * 100, 2)])
+def test_far_rows_leave_a_dtms_band_alone(far, components):
+    assert counts(rkpd.dtm(np.r_[ring(), far]), resamples=19) == [components, 1]
+
+
+def test_lone_points_are_no_components_of_the_distance_function():
+    assert counts(rkpd.dtm(ring(), mass=1e-9), resamples=19)[0] == 1
+
+
 def test_copies_of_the_whole_cloud_are_no_evidence():
     points = np.random.default_rng(0).uniform(size=(300, 2))
     once, six_times = (

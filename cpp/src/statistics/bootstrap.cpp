@@ -121,11 +121,12 @@ Edges bottleneck_edges(const Bootstrap& bootstrap) {
   return edges;
 }
 
-// For a density, a small share of one point's bump, or what is stored as 0. For a DTM, its least value.
+// For a density, a small share of one point's bump, or what is stored as 0. For a DTM, its least value, as
+// far as ratios to it stay finite.
 double lowest_level(const Field& field, std::size_t points) {
   if (field.is_density) return std::max(0.02 / static_cast<double>(points), field.error);
   double least = largest(field.values);
-  const double deepest = std::max(least * 1e-100, std::numeric_limits<double>::min());
+  const double deepest = std::max(least * 1e-305, std::numeric_limits<double>::min());
   for (const double value : field.values) least = value > 0 ? std::min(least, value) : least;
   return std::max(least, deepest);
 }
@@ -141,8 +142,8 @@ Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points) {
     for (std::size_t rung = 0; rung < ladder.size(); ++rung) {
       const double low = ladder.level(rung), gap = bootstrap.quantile(errors, kind * ladder.size() + rung);
       high = std::max(high, low + bootstrap.with_staircase(gap, low));
-      // A density's lowest level stands for all below it.
-      if (rung == 0 && bootstrap.field().is_density) edges[kind].push_back({0, high});
+      // The lowest level stands for all below it.
+      if (rung == 0) edges[kind].push_back({0, high});
       edges[kind].push_back({low, high});
     }
   }

@@ -72,6 +72,9 @@ std::vector<double> LevelErrors::gaps(const Field& resample) const {
     up = std::max(up, original - resampled);
     down = std::max(down, resampled - original);
   }
+  // A resample loses points and never gains new ones, so a DTM of few neighbours only shows errors upward.
+  for (std::size_t k = 0; !field_.is_density && k < size_; ++k)
+    field_above[k] = std::max(field_above[k], resample_above[k]);
   std::vector<double> gaps;
   for (const double share : kBirthShares) {
     const Reach from_low(field_above, field_.is_density ? 1 : share),

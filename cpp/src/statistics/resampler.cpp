@@ -93,9 +93,9 @@ class DtmResampler final : public Resampler {
         grid_(grid) {
     if (grid) return;
     nodes_ = dtm.automatic_grid();
-    for (std::vector<double>& axis : nodes_.axes) {
-      if (axis.size() > 1) half_diagonal_ = std::hypot(half_diagonal_, usual_step(axis) / 2);
-      axis = thinned(axis);
+    for (std::size_t j = 0; j < nodes_.axes.size(); ++j) {
+      half_diagonal_ = std::hypot(half_diagonal_, usual_step(j) / 2);
+      nodes_.axes[j] = thinned(nodes_.axes[j]);
     }
   }
 
@@ -108,10 +108,17 @@ class DtmResampler final : public Resampler {
   double staircase(double level, double) const override { return std::hypot(level, half_diagonal_) - level; }
 
  private:
-  static double usual_step(const std::vector<double>& axis) {
-    std::vector<double> steps(axis.size());
-    std::adjacent_difference(axis.begin(), axis.end(), steps.begin());
-    return median(std::span(steps).subspan(1));
+  // Among the points: cells on the way to a far one are much longer.
+  double usual_step(std::size_t j) const {
+    const std::vector<double>& axis = nodes_.axes[j];
+    if (axis.size() == 1) return 0;
+    const Points points = clumps().points();
+    std::vector<double> steps(points.size());
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const auto next = std::upper_bound(axis.begin() + 1, axis.end() - 1, points[i][j]);
+      steps[i] = *next - *(next - 1);
+    }
+    return median(steps);
   }
 
   static std::size_t rows_in_a_clump(const DtmFilter& dtm) {
