@@ -138,6 +138,18 @@ TEST_CASE("a density that is zero everywhere has no bars") {
   CHECK(field_diagram(field) == Diagram({{}, {}, {}}, true));
 }
 
+TEST_CASE("paths that share a long slope end at the right cells") {
+  const std::int64_t side = 300;
+  std::vector<double> values;
+  for_each_index({side, side, 1, 1}, [&](const Index& at) {
+    values.push_back(at[0] % 3 == 1 && at[1] % 3 == 1 ? 1000 : at[0] + at[1]);
+  });
+  const Diagram diagram = cubical_diagram(values, {side, side}, {}, {.threads = 2});
+  CHECK(diagram[0].size() == 1);
+  CHECK(diagram[1].size() == side * side / 9);
+  CHECK(diagram[1][0] == Pair{4, 1000});
+}
+
 TEST_CASE("the radix order is that of a stable sort") {
   const ExecutionScope scope({.threads = 2});
   std::mt19937 random(5);

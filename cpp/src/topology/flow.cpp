@@ -160,9 +160,8 @@ std::uint32_t Flow::junction_at(Cell cell) {
 }
 
 std::uint32_t& Flow::slot_of(Cell cell) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;  // Fibonacci hashing.
   const std::size_t mask = table_.size() - 1;
-  std::size_t slot = cell * kGoldenRatio >> std::countl_zero(mask);
+  std::size_t slot = hash_of(cell, std::countr_one(mask));
   while (table_[slot] != 0 && junctions_[table_[slot]].cell != cell) slot = (slot + 1) & mask;
   return table_[slot];
 }

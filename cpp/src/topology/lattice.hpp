@@ -104,6 +104,9 @@ inline std::int64_t dot(const Index& a, const Index& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
+/// Fibonacci hashing, to a number of this many bits.
+inline std::size_t hash_of(Cell cell, int bits) { return cell * 0x9E3779B97F4A7C15 >> (64 - bits); }
+
 inline std::size_t volume(const Index& shape) { return shape[0] * shape[1] * shape[2] * shape[3]; }
 
 }  // namespace rkpd::topology

@@ -151,7 +151,8 @@ class Graph {
         starts[2 * i] = turned;
         starts[2 * i + 1] = lattice.step(turned, 2 * axis + !kDual);
       }
-      followers.local().ends_of(gradient, {starts.data(), 2 * ids.size()}, ends.data());
+      const std::size_t tiles = lattice.tile(starts[2 * ids.size() - 2]) - lattice.tile(starts[0]) + 1;
+      followers.local().ends_of(gradient, {starts.data(), 2 * ids.size()}, tiles, ends.data());
       for (std::size_t i = 0; i < ids.size(); ++i)
         links_[begin + i] = {time_of(gradient.heights[link_dim][ids[i]]), ids[i], std::min(last, ends[2 * i]),
                              std::min(last, ends[2 * i + 1])};
