@@ -178,7 +178,7 @@ Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_la
     PerDimension<Found> found;
   };
   PerWorker<Scratch> scratch;
-  const std::size_t grain = std::max<std::size_t>(1, kTaskCells / tile_cells);
+  const std::size_t grain = states_.size() < kParallelCells ? tiles : kTaskCells / tile_cells;
   auto parts = parallel_map(tiles - 1, grain, [&](std::size_t begin, std::size_t end) {
     Scratch& local = scratch.local();
     if (!local.worker) local.worker.emplace(filtration, *this);

@@ -7,10 +7,14 @@ namespace {
 
 // AVX-512 has byte operations only in an extension that the dispatch does not ask for.
 constexpr std::size_t kBytes = kLanes == 2 ? 16 : 32;
-using Bytes = char __attribute__((vector_size(kBytes), aligned(1), may_alias));
+using Bytes = char __attribute__((vector_size(kBytes)));
 
-Bytes& bytes_at(std::uint8_t* cells) { return *reinterpret_cast<Bytes*>(cells); }
-Bytes bytes_at(const std::uint8_t* cells) { return *reinterpret_cast<const Bytes*>(cells); }
+Bytes bytes_at(const std::uint8_t* cells) {
+  Bytes bytes;
+  __builtin_memcpy(&bytes, cells, kBytes);
+  return bytes;
+}
+void put(std::uint8_t* cells, Bytes bytes) { __builtin_memcpy(cells, &bytes, kBytes); }
 Bytes splat(unsigned byte) { return Bytes{} + static_cast<char>(byte); }
 
 // One bit for each lane of a comparison's result.
@@ -85,7 +89,7 @@ bool copy_values(const double* source, double* target, const Rows& rows, double 
 void vertices(const double* values, double ceiling, std::uint8_t* cells, std::size_t count) {
   for (std::size_t i = 0; i < count; i += kBytes) {
     const Bytes present = narrow([&](std::size_t at) -> Mask { return load(values + i + at) <= ceiling; });
-    bytes_at(cells + i) = present & splat(kUnmatched);
+    put(cells + i, present & splat(kUnmatched));
   }
 }
 
@@ -100,7 +104,7 @@ void extrude(const double* face_values, const std::uint8_t* faces, std::size_t s
     });
     const Bytes near = bytes_at(faces + i), far = bytes_at(faces + i + stride);
     const Bytes owner = near_owns ? near : far | far_corner;
-    bytes_at(cells + i) = owner & ((near & far & splat(kUnmatched)) != 0);
+    put(cells + i, owner & ((near & far & splat(kUnmatched)) != 0));
   }
 }
 
@@ -112,8 +116,8 @@ void match(std::uint8_t* faces, std::uint8_t* cells, unsigned direction, std::si
   for (std::size_t i = 0; i < count; i += kBytes) {
     const Bytes face = bytes_at(faces + i), cell = bytes_at(cells + i);
     const Bytes matched = ((cell & tested) == wanted) & ((face & splat(kStateMask)) == splat(kUnmatched));
-    bytes_at(faces + i) = matched ? to_cell : face;
-    bytes_at(cells + i) = matched ? to_face : cell;
+    put(faces + i, matched ? to_cell : face);
+    put(cells + i, matched ? to_face : cell);
   }
 }
 
@@ -136,7 +140,7 @@ void mark_exits(std::uint8_t* cells, const std::uint8_t* exits, std::size_t dim,
     const Bytes cell = bytes_at(cells + i);
     Bytes leaves{};
     for (std::size_t axis = 0; axis < dim; ++axis) leaves |= cell == bytes_at(exits + axis * count + i);
-    bytes_at(cells + i) = cell | (leaves & splat(kLeavesTile));
+    put(cells + i, cell | (leaves & splat(kLeavesTile)));
   }
 }
 
