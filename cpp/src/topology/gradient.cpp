@@ -13,6 +13,8 @@ using simd::kCellGroup;
 
 // Cells in a task: about 0.1 ms of work on smooth values.
 constexpr std::size_t kTaskCells = std::size_t{1} << 18;
+// With fewer, starting a thread costs more than it saves.
+constexpr std::size_t kParallelCells = std::size_t{1} << 20;
 // The most that the later stages hold for a critical cell, measured on white noise.
 constexpr double kBytesPerCriticalCell = 100;
 constexpr Id kMaxCriticalCells = kNoCell / 2;
