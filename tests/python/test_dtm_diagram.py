@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from rkpd import Grid, bottleneck, cubical_diagram, datasets
-from rkpd._dtm import dtm
+from rkpd import Grid, bottleneck, cubical_diagram, datasets, dtm
 from scenes import SHAPES
 
 RINGS = datasets.two_rings(1000, seed=0)
@@ -113,3 +112,13 @@ def test_clumping_a_large_cloud_keeps_the_accuracy(weighted):
     function = dtm(points, sample_weight=weights)
     exact = function.diagram(Grid([-4, -4], 0.04, 201))
     assert bottleneck(function.diagram(), exact) < 0.002 * np.ptp(points)
+
+
+@pytest.mark.parametrize("corners", [3, 4, 8])
+def test_tight_clumps_keep_their_loop(corners):
+    angles = 0.3 + 2 * np.pi * np.arange(50 * corners) / corners
+    points = np.c_[np.cos(angles), np.sin(angles)] + np.random.default_rng(0).normal(
+        0, 1e-5, (len(angles), 2)
+    )
+    loops = dtm(points).diagram()[1]
+    assert_allclose(loops[loops[:, 1] > 0.01], [[np.sin(np.pi / corners), 1]], rtol=0.05)
