@@ -27,7 +27,7 @@ constexpr Index kMaxProbedDim = 8;
 constexpr std::size_t kMaxFactoredDim = 32;
 
 // The distributions of <random> differ between standard libraries; its engines do not.
-class Draws {
+class Draws {  // NOLINT(bugprone-random-generator-seed): results must repeat.
  public:
   double uniform() { return (engine_() + 0.5) / (std::minstd_rand::max() + 1.0); }
 
@@ -41,7 +41,7 @@ class Draws {
   }
 
  private:
-  std::minstd_rand engine_;  // NOLINT(bugprone-random-generator-seed): results must repeat.
+  std::minstd_rand engine_;
 };
 
 double quantile(VectorXd values, double share) {

@@ -28,10 +28,13 @@ Hampel fit_ramp(CountRamp ramp, const Stopping& stopping, Kirwls& solver, Densit
 // Hampel's objective is not convex, so the start matters. This is the start that Kim and Scott take.
 Hampel fit_from_median(const Hampel& loss, const Stopping& stopping, Kirwls& solver) {
   iterate_with(Absolute{}, stopping, solver);
-  const HampelKnots knots = loss.knots ? HampelKnots(*loss.knots)
-                                       : knots_at_quantiles(solver, loss.quantiles.value(), stopping.tol);
+  if (!loss.quantiles) {
+    iterate_with(weight_function(loss), stopping, solver);
+    return loss;
+  }
+  const HampelKnots knots = knots_at_quantiles(solver, *loss.quantiles, stopping.tol);
   iterate_with(knots, stopping, solver);
-  return loss.knots ? loss : knots.loss();
+  return knots.loss();
 }
 
 }  // namespace

@@ -92,7 +92,8 @@ Sites::Sites(Points points, std::span<const double> sample_weight) {
 }
 
 void Sites::build(Points points) {
-  const KdTree& tree = by_count_.emplace(points).tree();
+  by_count_ = std::make_shared<Neighbours>(points);
+  const KdTree& tree = by_count_->tree();
   const auto before = [&](Row a, Row b) {
     std::size_t j = 0;
     while (j + 1 < tree.dim() && tree.axis(j)[a] == tree.axis(j)[b]) ++j;
@@ -177,7 +178,7 @@ void Sites::scale_masses() {
   masses.resize(weights_.size());
   std::ranges::transform(weights_, masses.begin(),
                          [&](double weight) { return std::min(weight, cap) / unit_weight_; });
-  by_mass_ = by_count_->with_weights(masses);
+  by_mass_ = std::make_shared<Neighbours>(by_count_->with_weights(masses));
 }
 
 Row Sites::at(double share) const {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -60,7 +60,7 @@ class Sites {
   void scale_masses();
   std::vector<double> radii(const Neighbours& neighbours, Points centres, double weight) const;
 
-  std::optional<Neighbours> by_count_, by_mass_;  // They share one tree.
+  std::shared_ptr<const Neighbours> by_count_, by_mass_;  // They share one tree.
   Buffer<Row> walk_;  // The tree's positions, with each leaf sorted by coordinates.
   KdTree::NodeId core_ = KdTree::kRoot;
   double zoom_ = 1;  // A power of two, so that scaling is exact.
