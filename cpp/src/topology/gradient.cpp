@@ -11,7 +11,7 @@ namespace {
 
 using simd::kCellGroup;
 
-// Cells in a task: about 0.1 ms of work on smooth values.
+// The fewest cells in a task: about 0.1 ms of work on smooth values.
 constexpr std::size_t kTaskCells = std::size_t{1} << 18;
 // With fewer, starting a thread costs more than it saves.
 constexpr std::size_t kParallelCells = std::size_t{1} << 20;
@@ -180,7 +180,9 @@ Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_la
     PerDimension<Found> found;
   };
   PerWorker<Scratch> scratch;
-  const std::size_t grain = states_.size() < kParallelCells ? tiles : kTaskCells / tile_cells;
+  const std::size_t grain = states_.size() < kParallelCells
+                                ? tiles
+                                : task_size(states_.size(), kTaskCells, 8 * kTaskCells) / tile_cells;
   auto parts = parallel_map(tiles - 1, grain, [&](std::size_t begin, std::size_t end) {
     Scratch& local = scratch.local();
     if (!local.worker) local.worker.emplace(filtration, *this);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -102,6 +103,11 @@ inline Index strides_of(const Index& shape) {
 
 inline std::int64_t dot(const Index& a, const Index& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+/// A grain for `parallel_for`. Large tasks keep threads from waiting for the same fresh huge page.
+inline std::size_t task_size(std::size_t count, std::size_t least, std::size_t most) {
+  return std::clamp(count / 16, least, most);
 }
 
 /// Fibonacci hashing, to a number of this many bits.

@@ -12,10 +12,10 @@ namespace rkpd::topology {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-// Links in a task: following their paths takes 0.02 to 0.2 ms.
+// Links in a batch: following their paths takes 0.02 to 0.2 ms.
 constexpr std::size_t kPathGrain = 1024;
 // With fewer links, a pass is over before another thread could start it.
-constexpr std::size_t kParallelLinks = 8192;
+constexpr std::size_t kParallelLinks = 4096;
 
 // Compilers turn a ?: on data into a branch, which on noise is mispredicted half of the time.
 Id choose(bool first, Id a, Id b) { return b ^ ((a ^ b) & -Id{first}); }
@@ -140,7 +140,7 @@ class Graph {
     });
     links_.resize(count);
     PerWorker<PathFollower> followers;
-    parallel_for(count, kPathGrain, [&](std::size_t begin, std::size_t end) {
+    const auto trace_batch = [&](std::size_t begin, std::size_t end) {
       const std::span<const Id> ids(&unused[begin], end - begin);
       std::array<Cell, 2 * kPathGrain> starts;
       std::array<Id, 2 * kPathGrain> ends;
@@ -156,7 +156,13 @@ class Graph {
       for (std::size_t i = 0; i < ids.size(); ++i)
         links_[begin + i] = {time_of(gradient.heights[link_dim][ids[i]]), ids[i], std::min(last, ends[2 * i]),
                              std::min(last, ends[2 * i + 1])};
-    });
+    };
+    parallel_for(count,
+                 count > kParallelLinks ? task_size(count, kPathGrain, 128 * kPathGrain) : kParallelLinks,
+                 [&](std::size_t begin, std::size_t end) {
+                   for (; begin < end; begin += kPathGrain)
+                     trace_batch(begin, std::min(end, begin + kPathGrain));
+                 });
   }
 
   void find_first_links() {
@@ -200,8 +206,8 @@ class Graph {
 void pair_by_merging(const Gradient& gradient, bool voids, PerDimension<Id>& killers) {
   std::optional<Graph<true>> dual;
   if (voids) dual.emplace(gradient, killers);
-  if (voids && gradient.lattice().dim() == 2) {
-    // This uses two links in five, which the other graph then need not trace.
+  if (voids && gradient.lattice().dim() == 2 && (worker_count() == 1 || dual->size() <= kParallelLinks)) {
+    // This uses two links in five, which the other graph then need not trace. A second thread would sit idle.
     dual->pair_first_links();
     dual->contract();
   }

@@ -13,6 +13,7 @@ namespace {
 
 // Critical cells in a task: each takes 0.1 to 10 microseconds.
 constexpr std::size_t kFlowGrain = 256;
+constexpr std::size_t kManyTiles = 64;
 
 // The critical cells of one dimension that have no partner yet.
 struct Unpaired {
@@ -46,8 +47,11 @@ void pair_by_reduction(const Gradient& gradient, std::size_t k, PerDimension<Id>
   const Unpaired facets(gradient.heights[k - 1], killers[k - 1]), cells(gradient.heights[k], killers[k]);
   Buffer<Column> columns(cells.ids.size());
   PerWorker<std::optional<Flow>> flows;
+  // On a large smooth grid there are few cells, and each flows far.
+  const std::size_t grain =
+      gradient.lattice().tiles() > kManyTiles ? task_size(cells.ids.size(), 1, kFlowGrain) : kFlowGrain;
   // In the lattice's order, since neighbouring cells read the same memory.
-  const auto storage = parallel_map(cells.ids.size(), kFlowGrain, [&](std::size_t begin, std::size_t end) {
+  const auto storage = parallel_map(cells.ids.size(), grain, [&](std::size_t begin, std::size_t end) {
     std::optional<Flow>& flow = flows.local();
     if (!flow) flow.emplace(gradient, facets.ranks);
     std::vector<std::uint32_t> rows;

@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t kEntriesPerCheckpoint = 1 << 20;
 
+constexpr phat::index kLookAhead = 16;
+
 // A PHAT representation that borrows its columns, and copies only those that change. PHAT's own allocate
 // each column three times, and cannot be interrupted.
 class BorrowedColumns {
@@ -41,6 +43,8 @@ class BorrowedColumns {
   }
 
   void _finalize(phat::index column) {
+    // Consecutive columns lie far apart in memory.
+    if (column + kLookAhead < _get_num_cols()) __builtin_prefetch(columns_[column + kLookAhead].data());
     if (column != std::exchange(active_, -1)) return;
     reduced_.clear();
     working_.get_col_and_clear(reduced_);
