@@ -1,6 +1,7 @@
 #include "topology/reduction.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory_resource>
 #include <utility>
 
@@ -19,6 +20,16 @@ constexpr std::size_t kEntriesPerCheckpoint = 1 << 20;
 
 constexpr phat::index kLookAhead = 16;
 
+// PHAT's search for the last row negates the least int64, which is undefined. This one counts zeros.
+struct WorkingColumn : phat::bit_tree_column {
+  phat::index last_row() const {
+    if (is_empty()) return -1;
+    std::size_t node = 0;
+    while (node < data.size()) node = (node + 1) * block_size_in_bits - std::countr_zero(data[node]);
+    return static_cast<phat::index>(node - 1 - offset * block_size_in_bits);
+  }
+};
+
 // A PHAT representation that borrows its columns, and copies only those that change. PHAT's own allocate
 // each column three times, and cannot be interrupted.
 class BorrowedColumns {
@@ -33,7 +44,7 @@ class BorrowedColumns {
   phat::index _get_num_cols() const { return std::ssize(columns_); }
 
   phat::index _get_max_index(phat::index column) const {
-    if (column == active_) return working_.get_max_index();
+    if (column == active_) return working_.last_row();
     return columns_[column].empty() ? phat::index{-1} : phat::index{columns_[column].back()};
   }
 
@@ -47,9 +58,12 @@ class BorrowedColumns {
     if (column + kLookAhead < _get_num_cols()) __builtin_prefetch(columns_[column + kLookAhead].data());
     if (column != std::exchange(active_, -1)) return;
     reduced_.clear();
-    working_.get_col_and_clear(reduced_);
+    for (phat::index row = working_.last_row(); row >= 0; row = working_.last_row()) {
+      reduced_.push_back(row);
+      working_.add_index(row);
+    }
     auto* rows = std::pmr::polymorphic_allocator<std::uint32_t>(&changed_).allocate(reduced_.size());
-    std::copy(reduced_.begin(), reduced_.end(), rows);
+    std::copy(reduced_.rbegin(), reduced_.rend(), rows);
     columns_[column] = {rows, reduced_.size()};
   }
   // NOLINTEND(bugprone-reserved-identifier)
@@ -65,7 +79,7 @@ class BorrowedColumns {
 
   Buffer<Column> columns_;
   std::pmr::monotonic_buffer_resource changed_;
-  phat::bit_tree_column working_;
+  WorkingColumn working_;
   phat::column reduced_;
   phat::index active_ = -1;
   std::size_t entries_ = 0;
