@@ -47,7 +47,7 @@ class View:
         }
         if self.dim == 3:
             style["depthshade"] = False  # It would falsify the colours.
-        return self.ax.scatter(*points.T, **style, **colours)
+        return self.ax.scatter(*points.T, **style, **colours)  # type: ignore[misc]
 
     def contains(self, points: Array) -> NDArray[np.bool_]:
         return _inside(points[:, : self.dim], self.lower, self.upper)
