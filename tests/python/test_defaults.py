@@ -192,3 +192,18 @@ def test_two_or_three_positions_are_all_kept(cloud):
 def test_other_kernels_reject_the_same_clutter(kernel):
     cloud = cluttered_rings()
     assert np.mean(rkpd.robust_kde(cloud, kernel=kernel).rejected != rkpd.robust_kde(cloud).rejected) < 0.05
+
+
+@pytest.mark.parametrize(("dim", "spread"), [(1, 2), (2, 2), (3, 1.5), (3, 2)])
+def test_skewed_clouds_keep_their_bulk(dim, spread):
+    cloud = np.random.default_rng(0).lognormal(0, spread, (5000, dim))
+    assert rkpd.robust_kde(cloud).rejected_share < 0.15
+
+
+@pytest.mark.parametrize("radius", [10, 20, 30])
+def test_outliers_all_around_do_not_hide_the_clutter(radius):
+    cloud = rkpd.datasets.annulus(seed=0)
+    sigma = rkpd.knn_bandwidth(cloud, 5)
+    surrounded = np.r_[cloud, circle(np.random.default_rng(0), 100, radius, (0, 0), 0.01)]
+    expected, actual = (rkpd.robust_kde(points, bandwidth=sigma).rejected for points in (cloud, surrounded))
+    assert np.mean(actual[: len(cloud)] != expected) < 0.05

@@ -16,12 +16,16 @@ namespace {
 
 // A site with a smaller count has no neighbour within three bandwidths.
 constexpr double kAlone = 0.01;
+// Even clutter with less than this share of the features' count is checked between them.
+constexpr double kFaintClutter = 0.05;
 // The densest share of the sites outlines the features, even under twice their number of clutter points.
 constexpr double kDenseShare = 0.3;
 constexpr double kDenseTrim = 0.02;
 constexpr double kLeastInnerContrast = 2.3;
+// With more of the sites far below it, the rate is just one level on the flank of a skewed cloud.
+constexpr double kMostFarBelow = 0.28;
 // A few tail points between clean features look like this much clutter.
-constexpr double kLeastClutterShare = 0.04;
+constexpr double kLeastClutterShare = 0.025;
 // Values of `Counts::valley`. Overlapping Gaussian blobs give about 1, and a plate under clutter up to 1.5.
 constexpr double kDeepValley = 0.15, kClearValley = 0.58, kNoValley = 0.7, kSlope = 2;
 // Up to three dimensions a sparse group around a dense one may well be a ring or a shell.
@@ -37,7 +41,7 @@ double even_clutter(const Survey& survey, const Counts& counts, double bandwidth
   const auto& [sites, background] = survey;
   const double clutter = background.under_gaussian(bandwidth), bare = background.bare_share();
   // The tails of a Gaussian blob leave less of its hull bare than this.
-  const double least_bare = 0.3 + 3 / std::sqrt(sites.size());
+  const double least_bare = 0.3 + std::max(3 / std::sqrt(sites.size()), 0.07);
   // The middle of a uniform box stands less high than this above the rate that its edges pull down.
   const double least_contrast = std::pow(1.33, std::max<std::size_t>(background.dim(), 2));
   const double highest_valley = std::lerp(kNoValley, kSlope, rise(bare, least_bare, least_bare + 0.1));
@@ -54,6 +58,7 @@ double clutter_between_features(const Survey& survey, const Counts& counts, doub
   const Background inner(sites, dense, kDenseTrim);
   const double even = inner.under_gaussian(bandwidth), features = counts.features(even);
   if (features <= kLeastInnerContrast * even) return 0;
+  if (counts.below(even / 4) > kMostFarBelow * counts.values().size()) return 0;
   if (std::max(inner.mass(), overall.mass()) < kLeastClutterShare * sites.size()) return 0;
 
   // Clutter that half fills the valley lies in streaks and patches. The sites below the features show them.
@@ -85,7 +90,11 @@ CountRamp fit_clutter(const Survey& survey, const KernelSums& sums, std::span<co
   const Counts sample(sites, sums.tree(), counts);
   const double bandwidth = gaussian_bandwidth(sums.kernel(), background.dim()) / sites.scale();
   double clutter = even_clutter(survey, sample, bandwidth);
-  if (clutter == 0) clutter = clutter_between_features(survey, sample, bandwidth);
+  if (kFaintClutter * sample.features(clutter) > clutter) {
+    // Outliers all around may have widened the hull, and thinned the rate in it.
+    const double inner = clutter_between_features(survey, sample, bandwidth);
+    if (inner > 2 * clutter) clutter = inner;
+  }
 
   CountRamp ramp = ramp_between(clutter, sample.features(clutter));
   if (ramp.full <= 0) return kKeepAll;

@@ -14,8 +14,9 @@ namespace rkpd {
 namespace {
 
 constexpr std::size_t kAnchors = 192;
-// The paper's sigma(5) is the narrowest default. A cloud of under 40 sites takes fewer neighbours.
-constexpr double kFewestNeighbours = 5;
+// One less than in the paper's sigma(5), as that gives the step of rounded coordinates in the plane. A cloud
+// of under 32 sites takes fewer still.
+constexpr double kFewestNeighbours = 4;
 constexpr double kSitesPerNeighbour = 8;
 // The widest takes this multiple of n^(4 / (d + 4)) neighbours, the rate that minimises a KDE's squared
 // error.
