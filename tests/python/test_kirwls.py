@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 import rkpd
@@ -97,6 +97,7 @@ def test_squared_loss_gives_the_kde(points):
 
 
 @given(clouds(), st.sampled_from([RECIPE, rkpd.Hampel(), rkpd.Cauchy()]))
+@example(np.array([[-0.25], [-0.25], [0.75], [0.25]]), RECIPE)
 def test_row_order_does_not_matter(points, loss):
     order = np.random.default_rng(0).permutation(len(points))
     first, second = (
@@ -132,6 +133,17 @@ def test_tied_residuals_keep_equal_weights(points, loss):
     fit = rkpd.robust_kde(points, bandwidth=0.3, loss=loss)
     assert fit.converged
     assert fit.weights == pytest.approx(1 / len(points), rel=1e-5)
+
+
+@pytest.mark.parametrize("loss", [RECIPE, rkpd.Absolute()])
+@pytest.mark.parametrize("repeats", [366, 700, 4000])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_row_that_holds_most_of_the_mass_is_the_median(seed, repeats, loss):
+    others = np.random.default_rng(seed).normal(size=(300, 1 + seed % 3))
+    points = np.repeat(others, [repeats] + [1] * 299, axis=0)
+    fit = rkpd.robust_kde(points, bandwidth=0.3, loss=loss)
+    assert fit.converged
+    assert fit.weights[:repeats].sum() > 0.99
 
 
 def test_fitted_knots_repeat_the_recipe():

@@ -71,7 +71,19 @@ bool Kirwls::iterate(const Rule& rule, const Stopping& stopping) {
 
 template <class Phi>
 double Kirwls::propose(const Phi& phi) {
-  const double norm = squared_norm(), per_count = 2 / total_, scale = weight_scale(phi, norm);
+  const double norm = squared_norm(), per_count = 2 / total_;
+  double scale = 1;
+  if constexpr (!std::is_same_v<Phi, HampelKnots>) {
+    // Only ratios matter, so the total is held. Where most of the mass lies at one place, its phi swings by
+    // orders of magnitude, and the errors of such moves would swamp the counts.
+    scale = total_mass_ / parallel_sum(counts_.size(), kGrain, [&](std::size_t begin, std::size_t end) {
+              double total = 0;
+              for (std::size_t i = begin; i < end; ++i)
+                wanted_[i] = weight(phi, norm - per_count * counts_[i]);
+              for (std::size_t i = begin; i < end; ++i) total += mass(i) * wanted_[i];
+              return total;
+            });
+  }
   const auto reweigh = simd::kernels<simd::HampelKernels>().reweigh;
   parallel_for(block_moves_.size(), kGrain / kBlock, [&](std::size_t first, std::size_t last) {
     for (std::size_t block = first; block < last; ++block) {
@@ -82,7 +94,7 @@ double Kirwls::propose(const Phi& phi) {
                        end - begin);
       } else {
         for (std::size_t i = begin; i < end; ++i) {
-          wanted_[i] = scale * weight(phi, norm - per_count * counts_[i]);
+          wanted_[i] *= scale;
           move = std::max(move, std::abs(wanted_[i] - applied_[i]));
         }
       }
