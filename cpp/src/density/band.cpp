@@ -15,6 +15,8 @@ constexpr std::size_t kCacheLine = 64;
 // So that the input rows of a block are still in the first cache for the next block.
 constexpr std::size_t kColumnChunk = 128;
 constexpr std::size_t kRowChunk = 16;
+// Outputs whose coefficients are held at once, at about 200 bytes each. It is whole blocks.
+constexpr std::int64_t kBandChunk = 4096;
 
 std::size_t chunks(std::size_t size, std::size_t chunk) { return (size + chunk - 1) / chunk; }
 
@@ -52,12 +54,14 @@ void apply_along_rows(const Band& band, const NodeArray& input, NodeArray& outpu
   const std::size_t axis = input.dim - 1, from = input.pitch(), to = output.pitch(),
                     rows = input.size() / from;
   Blocks matrix(band, kProductColumns, input.first[axis], input.shape[axis]);
-  matrix.blocks.resize(to / kProductColumns);  // Empty blocks clear the padding.
+  const std::int64_t skipped = band.first - output.first[axis];
+  // Empty blocks clear the padding.
+  if (skipped + band.count == output.shape[axis]) matrix.blocks.resize((to - skipped) / kProductColumns);
   const auto multiply = simd::kernels<simd::LatticeKernels>().multiply;
-  parallel_for(rows, kRowChunk * chunks(kCheapGrain, kRowChunk * to),
+  parallel_for(rows, kRowChunk * chunks(kCheapGrain, kRowChunk * kProductColumns * matrix.blocks.size()),
                [&](std::size_t begin, std::size_t end) {
                  for (std::size_t row = begin; row < end; row += kRowChunk) {
-                   double* out = output.data() + row * to;
+                   double* out = output.data() + row * to + skipped;
                    for (const Blocks::Block& block : matrix.blocks) {
                      multiply({std::min(kRowChunk, end - row), kProductColumns, block.depth,
                                input.data() + row * from + block.first, from, 1,
@@ -78,11 +82,13 @@ void apply_across_rows(const Band& band, std::size_t axis, const NodeArray& inpu
     for (std::size_t task = begin; task < end; ++task) {
       const std::size_t slab = task / strips, column = task % strips * kColumnChunk;
       const double* in = input.data() + slab * input.shape[axis] * inner + column;
+      double* out =
+          output.data() + (slab * output.shape[axis] + band.first - output.first[axis]) * inner + column;
       std::size_t row = 0;
       for (const Blocks::Block& block : matrix.blocks) {
         multiply({std::min(kProductRows, count - row), std::min(kColumnChunk, inner - column), block.depth,
                   matrix.coefficients.data() + block.offset, 1, kProductRows, in + block.first * inner, inner,
-                  output.data() + (slab * count + row) * inner + column, inner});
+                  out + row * inner, inner});
         row += kProductRows;
       }
     }
@@ -148,7 +154,12 @@ void apply_band(const Band& band, std::size_t axis, NodeArray& array, NodeArray&
   first[axis] = band.first;
   shape[axis] = band.count;
   spare.reshape(array.dim, first, shape);
-  axis + 1 == array.dim ? apply_along_rows(band, array, spare) : apply_across_rows(band, axis, array, spare);
+  for (std::int64_t done = 0; done < band.count; done += kBandChunk) {
+    const Band part{band.first + done, std::min(kBandChunk, band.count - done), band.length,
+                    std::cref(band.row)};
+    axis + 1 == array.dim ? apply_along_rows(part, array, spare)
+                          : apply_across_rows(part, axis, array, spare);
+  }
   std::swap(array, spare);
 }
 

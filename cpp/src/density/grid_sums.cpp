@@ -9,6 +9,23 @@
 namespace rkpd {
 namespace {
 
+// A stamp takes up to a microsecond, and on a coarse grid one tile takes them all.
+constexpr std::size_t kStampsPerCheckpoint = 4096;
+
+// The smallest box of nodes around the tiles. It has no values.
+NodeView hull_of(std::span<const NodeView> tiles) {
+  NodeView hull{tiles.front().first, {}, {}, nullptr};
+  for (std::size_t axis = 0; axis < kMaxGridDim; ++axis) {
+    std::int64_t end = hull.first[axis];
+    for (const NodeView& tile : tiles) {
+      hull.first[axis] = std::min(hull.first[axis], tile.first[axis]);
+      end = std::max(end, tile.first[axis] + tile.shape[axis]);
+    }
+    hull.shape[axis] = end - hull.first[axis];
+  }
+  return hull;
+}
+
 // One Gaussian term on one canvas.
 class Painter {
  public:
@@ -18,16 +35,9 @@ class Painter {
         canvas_(canvas),
         dim_(tree.dim()),
         reach_(term.kernel.reach(dim_, tree.size())),
-        extent_(box_of(canvas.tiles.front())),
-        lattice_costs_(term.kernel, dim_) {
-    for (const NodeView& tile : canvas.tiles) {
-      const Box box = box_of(tile);
-      for (std::size_t axis = 0; axis < dim_; ++axis) {
-        extent_.low[axis] = std::min(extent_.low[axis], box.low[axis]);
-        extent_.high[axis] = std::max(extent_.high[axis], box.high[axis]);
-      }
-    }
-  }
+        nodes_(hull_of(canvas.tiles)),
+        extent_(box_of(nodes_)),
+        lattice_costs_(term.kernel, dim_) {}
 
   void paint(Sources sources, Lattice& lattice) const {
     const Plan plan = Planner(tree_, 1.5 * reach_, [&](const Box& box) { return costs(box); }).plan(sources);
@@ -61,11 +71,13 @@ class Painter {
     if (region.empty()) return false;
     for (std::size_t axis = 0; axis < dim_; ++axis) {
       const double origin = canvas_.frame.origin[axis], step = canvas_.frame.step[axis];
-      // Rounding may put the canvas's outermost nodes just outside its own extent.
-      const double low = (region.low[axis] - origin) / step, high = (region.high[axis] - origin) / step;
-      first[axis] = std::llround(region.low[axis] == extent_.low[axis] ? low : std::ceil(low));
-      shape[axis] =
-          std::llround(region.high[axis] == extent_.high[axis] ? high : std::floor(high)) - first[axis] + 1;
+      // Rounding may put many of the canvas's outermost nodes at one coordinate.
+      const double least = nodes_.first[axis], most = least + nodes_.shape[axis] - 1;
+      const double low = region.low[axis] == extent_.low[axis] ? least : (region.low[axis] - origin) / step;
+      const double high =
+          region.high[axis] == extent_.high[axis] ? most : (region.high[axis] - origin) / step;
+      first[axis] = static_cast<std::int64_t>(std::ceil(low));
+      shape[axis] = static_cast<std::int64_t>(std::floor(high)) - first[axis] + 1;
       if (shape[axis] <= 0) return false;
     }
     return true;
@@ -111,6 +123,7 @@ class Painter {
     simd::Stamp stamp{static_cast<int>(dim_), static_cast<int>(cube[0]), {}, reach_ / bandwidth, nullptr};
     for (std::size_t axis = 0; axis < dim_; ++axis) stamp.step[axis] = canvas_.frame.step[axis] / bandwidth;
     const auto add_stamp = simd::kernels<simd::DirectKernels>().add_stamp;
+    std::size_t stamped = 0;
     for_nodes_in(tree_, region, 0, [&](const KdTree::Node& node, const Box&) {
       for (Row position = node.begin; position < node.end; ++position) {
         Location centre;
@@ -124,6 +137,7 @@ class Painter {
         if (!stamp.values) scratch.assign(cube[0] * stride[0], 0.0);
         stamp.values = scratch.data();
         add_stamp(stamp, centre.data(), weights[position]);
+        if (++stamped % kStampsPerCheckpoint == 0) checkpoint();
       }
     });
     if (stamp.values) add_common(dim_, {tile.first, cube, stride, stamp.values}, tile);
@@ -134,6 +148,7 @@ class Painter {
   const Canvas& canvas_;
   std::size_t dim_;
   double reach_;
+  NodeView nodes_;
   Box extent_;
   LatticeCosts lattice_costs_;
 };
