@@ -51,9 +51,10 @@ Density restore(const Array& points, const Array& weights, const Array& sample_w
            {}}};
 }
 
-Array inlyingness(const Density& density, const Array& query, const Execution& execution) {
+template <auto kMethod>
+Array at_query(const Density& density, const Array& query, const Execution& execution) {
   const Points points = as_points(query);
-  return to_array(without_gil([&] { return density.inlyingness(points, execution); }));
+  return to_array(without_gil([&] { return (density.*kMethod)(points, execution); }));
 }
 
 std::optional<std::array<double, 3>> knots_of(const DensityFit& result) {
@@ -84,7 +85,8 @@ const Section section(Section::density, [](py::module_& module) {
       .def_property_readonly("fit", &Density::fit)
       .def("rejected", [](const Density& density) { return to_array(density.rejected()); })
       .def("rejected_share", &Density::rejected_share)
-      .def("inlyingness", &inlyingness, "query"_a, "execution"_a);
+      .def("log_density", &at_query<&Density::log_density>, "query"_a, "execution"_a)
+      .def("inlyingness", &at_query<&Density::inlyingness>, "query"_a, "execution"_a);
   py::class_<KernelDistance, FilterFunction>(module, "KernelDistance")
       .def(py::init([](const Density& density, const Execution& execution) {
              return without_gil([&] { return KernelDistance(density, execution); });

@@ -82,6 +82,13 @@ class Density(_KernelFit):
     def __init__(self, density: _core.Density, loss: Loss) -> None:
         super().__init__(density, density, loss)
 
+    def log_density(self, query: ArrayLike, *, threads: int | None = None) -> Array:
+        """The logarithm of the values, which holds in dimensions where they would underflow.
+
+        Beyond the kernel's reach it is 708 below the logarithm of the kernel's height.
+        """
+        return self._density.log_density(as_points(query, "query"), execution(threads))
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         Density.__init__(self, _restore(state), state["loss"])
 

@@ -77,6 +77,32 @@ def test_a_grid_that_leaves_out_points_still_counts_them():
     check_against_direct_sums(points, np.ones(3000), points, grid, bandwidth=0.3)
 
 
+@pytest.mark.parametrize("shape", [(10_001,), (2, 8200), (8200, 2), (2, 4100, 2)])
+def test_long_fine_grids(shape):
+    points = np.repeat(np.random.default_rng(0).normal(size=(30, len(shape))), 100, axis=0)
+    grid = rkpd.Grid(-1, 2 / np.array(shape), shape)
+    fit = rkpd.kde(points, bandwidth=1)
+    expected = reference.density(reference.nodes(grid), points[::100], np.full(30, 1 / 30), 1)
+    assert np.abs(fit.on_grid(grid).ravel() - expected).max() <= 1e-6 * fit(points).max()
+
+
+def test_a_step_below_the_spacing_of_doubles():
+    nanoseconds = 1.7e18 + 1e5 * np.random.default_rng(0).normal(size=5000)
+    fit = rkpd.kde(nanoseconds, bandwidth=5e4)
+    grid = rkpd.Grid(1.7e18, 10, 12)
+    assert fit.on_grid(grid) == pytest.approx(fit(grid.axes[0]), rel=1e-3)
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 255])
+def test_log_density_holds_where_the_values_overflow_or_underflow(scale):
+    points = scale * np.random.default_rng(0).random((50, 784))
+    fit = rkpd.kde(points, bandwidth=10 * scale)
+    sums = reference.gram(points, points, fit.bandwidth).mean(axis=1)
+    log_height = -784 * np.log(reference.volume(fit.bandwidth, 1))
+    assert fit.log_density(points) == pytest.approx(np.log(sums) + log_height, abs=1e-6)
+    assert fit.log_density(points[:1] + 1e6) == pytest.approx(log_height - 708.4, abs=0.01)
+
+
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_densities_integrate_to_one(kernel):
     fit = rkpd.robust_kde(np.random.default_rng(0).normal(size=(200, 2)), bandwidth=0.5, kernel=kernel)

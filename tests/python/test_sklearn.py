@@ -186,3 +186,10 @@ def test_rkpd_imports_without_scikit_learn_and_names_the_extra():
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert run.stdout == "imported\n"
     assert "the extra [sklearn]" in run.stderr
+
+
+def test_outliers_among_images_of_784_pixels():
+    images = np.random.default_rng(0).normal(128, 10, (300, 784))
+    model = RobustKernelDensity().fit(images)
+    assert model.predict([np.full(784, 128), np.zeros(784)]).tolist() == [1, -1]
+    assert np.isfinite(model.score(images))

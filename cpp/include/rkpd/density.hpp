@@ -59,6 +59,10 @@ class Density : public FilterFunction {
   std::vector<std::size_t> rejected() const;
   double rejected_share() const;
 
+  /// The logarithm of the values, which holds in dimensions where they would underflow. Beyond the kernel's
+  /// reach it is 708 below the logarithm of the kernel's height.
+  std::vector<double> log_density(Points query, const Execution& execution = {}) const;
+
   /// The weight phi that the loss gives to new points: 1 for an inlier, down to 0.
   std::vector<double> inlyingness(Points query, const Execution& execution = {}) const;
 };

@@ -1,6 +1,7 @@
 #include "rkpd/density.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "density/kernel_density.hpp"
 #include "density/weight_function.hpp"
@@ -21,6 +22,13 @@ std::shared_ptr<const Filter> checked_filter(Points points, DensityFit fit) {
 
 double mass_of(const DensityFit& fit, std::size_t row) {
   return fit.sample_weight.empty() ? 1 : fit.sample_weight[row];
+}
+
+std::vector<double> unit_values(const KernelDensity& density, Points query) {
+  check_query(density, query);
+  std::vector<double> values = large_vector<double>(query.size());
+  if (!values.empty()) density.sums(query, 1, values);
+  return values;
 }
 
 }  // namespace
@@ -48,13 +56,21 @@ double Density::rejected_share() const {
   return lost / total;
 }
 
+std::vector<double> Density::log_density(Points query, const Execution& execution) const {
+  const ExecutionScope scope(execution);
+  const KernelDensity& density = KernelDensity::of(*this);
+  std::vector<double> values = unit_values(density, query);
+  const double log_volume = density.kernel().log_volume(query.dim);
+  for_each_index(values.size(), [&](std::size_t i) {
+    values[i] = std::log(std::max(values[i], std::numeric_limits<double>::min())) - log_volume;
+  });
+  return values;
+}
+
 std::vector<double> Density::inlyingness(Points query, const Execution& execution) const {
   const ExecutionScope scope(execution);
   const KernelDensity& density = KernelDensity::of(*this);
-  check_query(density, query);
-  std::vector<double> values(query.size());
-  if (values.empty()) return values;
-  density.sums(query, 1, values);
+  std::vector<double> values = unit_values(density, query);
   const double norm = density.squared_norm();
   std::visit(
       [&](const auto& phi) {

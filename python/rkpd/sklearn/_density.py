@@ -12,8 +12,6 @@ from rkpd._density import Kernel
 from rkpd._fit import MAX_ITER, TOL, robust_kde
 from rkpd._losses import Loss
 
-LEAST_DENSITY = np.finfo(np.float64).tiny
-
 
 def _weighted_quantile(levels: Array, masses: Array, share: float) -> float:
     order = np.argsort(levels)
@@ -83,7 +81,7 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.weights_ = self.density_.weights
         self.n_iter_ = self.density_.n_iter
         counted = masses > 0
-        levels = self._log_density(points[counted])
+        levels = self.density_.log_density(points[counted], threads=self.threads)
         if share == "auto":
             last_out = levels[self.density_.rejected[counted]].max(initial=levels.min())
         else:
@@ -92,13 +90,11 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self._log_volume = float(np.log(np.maximum(np.ptp(points[counted], axis=0), self.bandwidth_)).sum())
         return self
 
-    def _log_density(self, points: Array) -> Array:
-        return np.log(np.maximum(self.density_(points, threads=self.threads), LEAST_DENSITY))
-
     def score_samples(self, X: ArrayLike) -> Array:
-        """The log density. Beyond the kernel's reach it is -708, the log of the least normal float."""
+        """The log density, which is always finite."""
         check_is_fitted(self, "offset_")
-        return self._log_density(validate_data(self, X, dtype=np.float64, reset=False))
+        query = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.density_.log_density(query, threads=self.threads)
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Negative for outliers."""
