@@ -66,6 +66,7 @@ bool copy_values(const double* source, double* target, const Rows& rows, double 
     double* to = target + rows.to[row];
     const auto copy = [&](std::size_t at) {
       // Short rows defeat the processor's own prefetching. The next tile goes on where these end.
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the array.
       __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(from + at) + 8 * width), 0,
                          2);
       const Vector value = load(from + at);
