@@ -178,6 +178,13 @@ def test_lone_points_are_no_components_of_the_distance_function():
     assert counts(rkpd.dtm(ring(), mass=1e-9), resamples=19)[0] == 1
 
 
+def test_kernel_tails_do_not_close_a_gap():
+    points = ring(clutter=0)
+    f = rkpd.kde(points[(points[:, 0] < 0) | (np.abs(points[:, 1]) > 0.9)], bandwidth=0.3)
+    assert len(f.diagram()[1]) == 1
+    assert counts(f) == [1, 0]
+
+
 def test_copies_of_the_whole_cloud_are_no_evidence():
     points = np.random.default_rng(0).uniform(size=(300, 2))
     once, six_times = (

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include "rkpd/distances.hpp"
@@ -131,14 +132,25 @@ double lowest_level(const Field& field, std::size_t points) {
   return std::max(least, deepest);
 }
 
-Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points) {
+// No resample puts points where none were seen, yet with a chance of alpha a place that expects -log(alpha)
+// of them is empty. Below this density, which they would give, a bar may be no more than the kernels' tails.
+double unseen_density(const Filter& filter, double alpha) {
+  if (!filter.density()) return 0;
+  const std::span<const double> weights = filter.weights();
+  const double one_draw = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0) *
+                          static_cast<double>(copies_of_each_row(filter.points()));
+  // The mean of a Gaussian kernel over the points that it weighs.
+  return -std::log(alpha) * one_draw * std::exp2(-0.5 * static_cast<double>(filter.points().dim));
+}
+
+Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points, double least_high) {
   const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points));
   require_memory(8.0 * LevelErrors::kKinds * ladder.size() * bootstrap.count(), "the bootstrap",
                  "use fewer resamples");
   const Errors errors = bootstrap.run([&](const Field& resample) { return ladder.gaps(resample); });
   Edges edges(LevelErrors::kKinds);
   for (std::size_t kind = 0; kind < edges.size(); ++kind) {
-    double high = 0;
+    double high = least_high;
     for (std::size_t rung = 0; rung < ladder.size(); ++rung) {
       const double low = ladder.level(rung), gap = bootstrap.quantile(errors, kind * ladder.size() + rung);
       high = std::max(high, low + bootstrap.with_staircase(gap, low));
@@ -156,7 +168,7 @@ Edges bootstrap_edges(const Filter& filter, const BandOptions& options) {
   const Bootstrap bootstrap(filter, options);
   if (options.method == BandMethod::sup) return sup_edges(bootstrap);
   if (options.method == BandMethod::bottleneck) return bottleneck_edges(bootstrap);
-  return stabilized_edges(bootstrap, filter.points().size());
+  return stabilized_edges(bootstrap, filter.points().size(), unseen_density(filter, options.alpha));
 }
 
 }  // namespace rkpd
