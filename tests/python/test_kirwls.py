@@ -146,6 +146,17 @@ def test_a_row_that_holds_most_of_the_mass_is_the_median(seed, repeats, loss):
     assert fit.weights[:repeats].sum() > 0.99
 
 
+@pytest.mark.parametrize("seed", [14, 21, 37])
+def test_the_recipe_settles_on_one_very_heavy_point(seed):
+    rng = np.random.default_rng(seed)
+    points = np.r_[rng.uniform(-2, 2, 300), rng.normal(1, 0.05, 800)]
+    mass = np.exp(3 * rng.normal(size=1100))
+    mass[0] = 6 * mass.sum()
+    fit = rkpd.robust_kde(points, bandwidth=0.007, loss=RECIPE, kernel="matern32", sample_weight=mass)
+    assert fit.converged
+    assert fit.weights[0] > 0.999
+
+
 def test_fitted_knots_repeat_the_recipe():
     points, sigma = scene("two_rings", 0, 400, 5)
     fit = rkpd.robust_kde(points, bandwidth=sigma, loss=RECIPE)

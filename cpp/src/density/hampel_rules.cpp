@@ -26,8 +26,8 @@ void select(std::span<Weighted> items, std::span<double> ranks) {
   select(items.subspan(half), ranks.subspan(early));
 }
 
-// Interpolates between residuals. The lightest
-// point counts as one row, so equal weights give NumPy's quantiles and whole weights act as repeated rows.
+// Interpolates between residuals. The lightest point counts as one row, so equal weights give NumPy's
+// quantiles and whole weights act as repeated rows.
 std::array<double, 3> excess_quantiles(const Kirwls& fit, const std::array<double, 3>& quantiles) {
   Buffer<Weighted> items;
   items.reserve(fit.counts().size());
@@ -72,7 +72,9 @@ HampelKnots knots_at_counts(const Kirwls& fit, CountRamp ramp) {
 // Residuals tie where points are alone or evenly spaced. Tied points must share one fate, which the error of
 // the sums must not decide: they are kept if they reach down to the first knot, and else rejected.
 HampelKnots knots_at_quantiles(const Kirwls& fit, const std::array<double, 3>& quantiles, double tol) {
-  const auto [a, b, c] = excess_quantiles(fit, quantiles);
+  const auto [first, b, c] = excess_quantiles(fit, quantiles);
+  // A squared residual below `tol` is all error. A knot there would let that error set the heaviest weight.
+  const double a = std::max(first, tol - 1);
   const double error = 2 * tol * (fit.squared_norm() - c);
   if (c - a < 2 * error) return {c + error, c + error, c + 2 * error};
   if (c - b < error) return {a, c - 2 * error, c - error};
