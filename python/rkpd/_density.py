@@ -71,7 +71,17 @@ class _KernelFit(FilterFunction):
 
     def __getstate__(self) -> dict[str, object]:
         fit = self._density.fit
-        names = "sample_weight kernel bandwidth tol n_iter converged count_ramp knot_quantiles squared_norm".split()
+        names = [
+            "sample_weight",
+            "kernel",
+            "bandwidth",
+            "tol",
+            "n_iter",
+            "converged",
+            "count_ramp",
+            "knot_quantiles",
+            "squared_norm",
+        ]
         state = {name: getattr(fit, name) for name in names}
         return {**state, "points": self.points, "weights": self.weights, "loss": self.loss}
 
