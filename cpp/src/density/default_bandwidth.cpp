@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <vector>
 
+#include "density/bead.hpp"
 #include "density/weighted_quantile.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
@@ -41,6 +43,9 @@ constexpr double kHalfBin = 1.19;  // A quarter of an octave.
 constexpr double kFewestChordsInBin = 40;
 // A ring's chords span its hole from about 1.8 radii on, and 0.3 radii leave the hole deep.
 constexpr double kBandwidthsPerChord = 6;
+
+// Fewer sites beside a bead cannot show a gap.
+constexpr std::size_t kFewestBesideBead = 100;
 
 struct Limits {
   double narrowest, widest;
@@ -138,15 +143,36 @@ double gap_limit(const Sites& sites, const Background& background, const Limits&
   return limits.widest;
 }
 
+// Whether any gaps would be closed by this bandwidth.
+bool has_gaps(const Survey& survey, Limits limits, double bandwidth) {
+  limits.widest = bandwidth;
+  return gap_limit(survey.sites, survey.background, limits) < bandwidth;
+}
+
+// The medians of a cloud that is mostly one tight bead say nothing of its other features. Those set the
+// bandwidth if they have gaps, the bead has none, and it is a mere point at their scale.
+double bandwidth_within(const Survey& survey, const Limits& limits) {
+  const auto& [sites, background] = survey;
+  const double gaps = limits.widest > limits.narrowest ? gap_limit(sites, background, limits) : limits.widest;
+  const double own = std::max(std::min(gaps, limits.widest), limits.narrowest);
+  const Bead bead = find_bead(sites);
+  if (bead.rest.size() < kFewestBesideBead * sites.dim() || has_gaps(survey, limits, bead.radius / 2))
+    return own;
+  const Survey rest({bead.rest, sites.dim()}, {});
+  if (rest.sites.size() < kFewestBesideBead) return own;
+  const Limits rest_limits = neighbour_limits(rest.sites, rest.background);
+  if (!has_gaps(rest, rest_limits, std::numeric_limits<double>::infinity())) return own;
+  const double wider = rest.sites.scale() * bandwidth_within(rest, rest_limits);
+  return wider > bead.radius ? std::max(own, wider) : own;
+}
+
 }  // namespace
 
 double default_bandwidth(const Survey& survey) {
   const auto& [sites, background] = survey;
   require(sites.size() > 1,
           "points has only one distinct position, so no bandwidth follows from it; pass bandwidth");
-  const Limits limits = neighbour_limits(sites, background);
-  if (limits.widest <= limits.narrowest) return sites.scale() * limits.narrowest;
-  return sites.scale() * std::clamp(gap_limit(sites, background, limits), limits.narrowest, limits.widest);
+  return sites.scale() * bandwidth_within(survey, neighbour_limits(sites, background));
 }
 
 }  // namespace rkpd
