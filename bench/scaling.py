@@ -40,19 +40,15 @@ def measure(shape: str, size: int) -> tuple[float, float, float]:
 
 def main() -> None:
     largest = float(sys.argv[1]) if sys.argv[1:] else 1e7
-    print(
-        f"{'shape':10}{'points':>12}{'1 thread, s':>13}{'growth':>8}{'2 threads, s':>14}{'gain':>6}{'bytes a point':>15}"
-    )
+    print("shape           points  1 thread, s  growth  2 threads, s  gain  bytes a point")
     # A new process for each case, since a peak of memory cannot be reset.
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for shape in ("two_rings", "sphere"):
             previous = np.nan
             for size in (10**power for power in range(3, int(np.log10(largest)) + 1)):
                 one, two, memory = pool.apply(measure, (shape, size))
-                print(
-                    f"{shape:10}{size:12,}{one:13.4f}{one / previous:8.1f}{two:14.4f}{one / two:6.2f}{memory:15.0f}",
-                    flush=True,
-                )
+                times = f"{one:13.4f}{one / previous:8.1f}{two:14.4f}{one / two:6.2f}"
+                print(f"{shape:10}{size:12,}{times}{memory:15.0f}", flush=True)
                 previous = one
 
 

@@ -1,4 +1,4 @@
-"""From points to a diagram, with the authors' recipe, against the pipeline of baseline.py on the same grid."""
+"""From points to a diagram, with the authors' recipe, against baseline.py on the same grid."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -21,7 +21,7 @@ def execution(threads: int | None) -> _core.Execution:
 
 @contextmanager
 def progress(report: Report | None = None) -> Iterator[None]:
-    """Show the progress of long calls inside this block on stderr, or pass it to `report(stage, fraction)`."""
+    """Show the progress of long calls in this block on stderr, or pass it to `report(stage, fraction)`."""
     width = 0
 
     def show(stage: str, fraction: float) -> None:
