@@ -75,7 +75,7 @@ def persistence_images(
     if len(sides) != 2:
         raise ValueError(f"resolution is {resolution!r}; give one number, or (birth, persistence) pixels")
     pixels = _as_count(sides[0], "resolution"), _as_count(sides[1], "resolution")
-    values, *window = _core.persistence_images(
+    values, spread, births, persistences = _core.persistence_images(
         as_batch(diagrams, "diagrams"),
         as_dim(dim),
         pixels,
@@ -85,7 +85,7 @@ def persistence_images(
         _as_range(persistence_range, "persistence_range"),
         execution(threads),
     )
-    return Images(values.reshape(-1, *pixels), *window)
+    return Images(values.reshape(-1, *pixels), spread, births, persistences)
 
 
 def _curves(
