@@ -17,7 +17,7 @@ function(rkpd_precompile target)
   endif()
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp src/density/*/*.cpp src/statistics/*/*.cpp)
 add_library(rkpd STATIC ${sources})
 add_library(rkpd::rkpd ALIAS rkpd)
 rkpd_configure(rkpd)

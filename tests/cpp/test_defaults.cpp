@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "density/survey.hpp"
+#include "density/defaults/survey.hpp"
 #include "rkpd/density.hpp"
 #include "support/parallel.hpp"
 

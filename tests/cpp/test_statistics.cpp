@@ -10,7 +10,7 @@
 #include "rkpd/density.hpp"
 #include "rkpd/dtm.hpp"
 #include "rkpd/influence.hpp"
-#include "statistics/clumps.hpp"
+#include "statistics/bands/clumps.hpp"
 
 namespace rkpd {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "density/clutter.hpp"
+#include "density/defaults/clutter.hpp"
 #include "density/kirwls.hpp"
 
 namespace rkpd {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "density/automatic_grid.hpp"
-#include "density/kernel_sums.hpp"
+#include "density/sums/automatic_grid.hpp"
+#include "density/sums/kernel_sums.hpp"
 #include "support/arrays.hpp"
 
 namespace rkpd {

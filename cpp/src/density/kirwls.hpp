@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "density/kernel_sums.hpp"
+#include "density/sums/kernel_sums.hpp"
 #include "density/weight_function.hpp"
 
 namespace rkpd {

@@ -1,6 +1,6 @@
 #include "density/robust_fit.hpp"
 
-#include "density/clutter.hpp"
+#include "density/defaults/clutter.hpp"
 #include "density/hampel_rules.hpp"
 #include "support/arrays.hpp"
 

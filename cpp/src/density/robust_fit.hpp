@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "density/defaults/survey.hpp"
 #include "density/kirwls.hpp"
-#include "density/survey.hpp"
 #include "rkpd/density.hpp"
 
 namespace rkpd {

@@ -2,7 +2,7 @@
 #include <optional>
 #include <utility>
 
-#include "density/default_bandwidth.hpp"
+#include "density/defaults/default_bandwidth.hpp"
 #include "density/kernel_density.hpp"
 #include "density/robust_fit.hpp"
 #include "rkpd/density.hpp"

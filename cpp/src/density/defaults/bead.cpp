@@ -1,0 +1,61 @@
+#include "density/defaults/bead.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace rkpd {
+namespace {
+
+constexpr std::size_t kAnchors = 96;
+constexpr std::size_t kMostRest = 1 << 17;
+// A smaller share cannot decide a median, even beside a second bead.
+constexpr double kLeastShare = 0.2;
+// Out to this many radii lies at most this share of the bead's mass. Heavy tails have more.
+constexpr double kMoat = 4, kMoatShare = 0.1;
+
+std::vector<double> distances_from(const double* centre, Points points) {
+  std::vector<double> distances(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    for (std::size_t j = 0; j < points.dim; ++j) distances[i] += std::pow(points[i][j] - centre[j], 2);
+    distances[i] = std::sqrt(distances[i]);
+  }
+  return distances;
+}
+
+}  // namespace
+
+Bead find_bead(const Sites& sites) {
+  const std::vector<double> coordinates = sites.positions(sites.sample(kAnchors));
+  const Points anchors{coordinates, sites.dim()};
+  const auto least = static_cast<std::size_t>(kLeastShare * anchors.size());
+  const double* centre = anchors[0];
+  double tightest = std::numeric_limits<double>::infinity();
+  for (std::size_t i = 0; i < anchors.size(); ++i) {
+    std::vector<double> distances = distances_from(anchors[i], anchors);
+    std::nth_element(distances.begin(), distances.begin() + least, distances.end());
+    if (distances[least] < tightest) centre = anchors[i];
+    tightest = std::min(tightest, distances[least]);
+  }
+
+  std::vector<double> distances = distances_from(centre, anchors);
+  std::ranges::sort(distances);
+  for (std::size_t inside = least + 1; inside < anchors.size(); ++inside) {
+    const double radius = distances[inside - 1];
+    const std::size_t near = std::ranges::upper_bound(distances, kMoat * radius) - distances.begin();
+    if (near == anchors.size()) break;
+    if (near > (1 + kMoatShare) * inside) continue;
+
+    const std::vector<double> sample = sites.positions(sites.sample(kMostRest));
+    const Points all{sample, sites.dim()};
+    distances = distances_from(centre, all);
+    Bead bead{radius, {}};
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (distances[i] > kMoat * radius) bead.rest.insert(bead.rest.end(), all[i], all[i] + all.dim);
+    }
+    return bead;
+  }
+  return {};
+}
+
+}  // namespace rkpd

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "density/defaults/sites.hpp"
+
+namespace rkpd {
+
+/// The plain KDE's kernel counts at a sample of the sites, in their masses and without a site's own.
+class Counts {
+ public:
+  /// `counts` has one for each point of `tree`, in its order.
+  Counts(const Sites& sites, const KdTree& tree, std::span<const double> counts);
+
+  /// Rising, and the sites in the same order.
+  std::span<const double> values() const { return values_; }
+  std::span<const Row> sites() const { return sites_; }
+  /// How many are smaller.
+  std::size_t below(double count) const;
+
+  /// The count on the fainter parts of the features that stand above clutter of this count.
+  double features(double clutter) const;
+  /// How common the rarest count between the clutter and the features is, beside the clutter's own. It is
+  /// small if the clutter is a population apart, and 1 or more if it is the low end of a slope.
+  double valley(double clutter) const;
+
+ private:
+  std::vector<double> values_;
+  std::vector<Row> sites_;
+};
+
+}  // namespace rkpd

@@ -1,0 +1,67 @@
+#include "density/defaults/halo.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+namespace rkpd {
+namespace {
+
+// The counts between these quantiles belong to the features, and their ratio is how widely counts scatter.
+constexpr double kBulkQuantile = 0.7, kTopQuantile = 0.95;
+constexpr double kLeastScatter = 1.2;
+// A valley holds at most this many sites for each one below it. A Gaussian's tail has more than 1.
+constexpr double kValleyShare = 0.25;
+
+// The emptiest part of the lowest valley, since higher ones part sparse features from dense ones.
+std::optional<CountRamp> lowest_valley(const Counts& counts) {
+  const std::span<const double> values = counts.values();
+  const double bulk = values[static_cast<std::size_t>(kBulkQuantile * values.size())];
+  const double scatter =
+      std::max(values[static_cast<std::size_t>(kTopQuantile * values.size())] / bulk, kLeastScatter);
+  std::optional<CountRamp> valley;
+  double least = kValleyShare;
+  for (std::size_t below = 1; below < values.size(); ++below) {
+    const double low = values[below - 1], high = (low + 1) * scatter;
+    if (high >= bulk) break;
+    const double share = (counts.below(high) - below + 3.0) / below;  // A few sites make no population.
+    if (valley && share > kValleyShare) break;
+    if (share < least) {
+      least = share;
+      valley = {low, high};
+    }
+  }
+  return valley;
+}
+
+// The mean squared distance from a site of one group to a site of the other.
+double mean_squared_distance(const Sites& sites, std::span<const Row> from, std::span<const Row> to) {
+  const std::vector<double> a = sites.positions(from), b = sites.positions(to);
+  double total = 0;
+  for (std::size_t j = 0; j < sites.dim(); ++j) {
+    const auto moment = [&](const std::vector<double>& group, double centre, int power) {
+      double sum = 0;
+      for (std::size_t i = j; i < group.size(); i += sites.dim())
+        sum += (group[i] - centre) * (power == 2 ? group[i] - centre : 1);
+      return sum * sites.dim() / group.size();
+    };
+    const double mean = a[j] + moment(a, a[j], 1);
+    total += moment(a, mean, 2) + moment(b, mean, 2);
+  }
+  return total;
+}
+
+}  // namespace
+
+std::optional<CountRamp> find_halo(const Sites& sites, const Counts& counts) {
+  const std::optional<CountRamp> valley = lowest_valley(counts);
+  if (!valley) return {};
+  const auto sparse = counts.sites().first(counts.below(valley->full)),
+             dense = counts.sites().subspan(sparse.size());
+  // The sites of a sparse cluster are nearer to each other than to the rest.
+  if (mean_squared_distance(sites, sparse, sparse) < mean_squared_distance(sites, sparse, dense)) return {};
+  return valley;
+}
+
+}  // namespace rkpd

@@ -1,0 +1,227 @@
+#include "density/defaults/sites.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <type_traits>
+
+#include "support/parallel.hpp"
+
+namespace rkpd {
+namespace {
+
+constexpr int kMaxExponent = 1000;
+// Outliers are brought in to here, so that sums of their cubes stay finite.
+constexpr double kFarthest = 1e90;
+// A group is left out if it has at most this share of the sites, and lies this many cloud widths away.
+constexpr double kStrayShare = 0.2;
+constexpr double kStrayDistance = 10;
+// Masses are capped at this quantile, or one row repeated very often would stand for the whole cloud.
+constexpr double kCapQuantile = 0.99;
+// Irrational, so that no sample falls on the border between two sites.
+constexpr double kSampleOffset = 0.4142135623730951;
+
+// Balls often have sites on their rim, which rounding must not move in or out.
+constexpr double kRim = 1 + 1e-5;
+
+double square(double x) { return x * x; }
+
+struct Flat {};
+
+// Sums the weights in a ball, each times a profile of its squared distance.
+template <class Profile>
+struct BallSum {
+  static constexpr bool kFlat = std::is_same_v<Profile, Flat>;
+  static constexpr std::size_t kRun = KdTree::kPadding;
+
+  const Neighbours& cloud;
+  double zoom;
+  const double* centre;
+  double squared_radius;
+  Profile profile;
+
+  double operator()(KdTree::NodeId id) const {
+    const KdTree& tree = cloud.tree();
+    double nearest = 0, farthest = 0;
+    for (std::size_t j = 0; j < tree.dim(); ++j) {
+      const double below = tree.low(id)[j] * zoom - centre[j], above = centre[j] - tree.high(id)[j] * zoom;
+      const double gap = std::max(below, above);
+      nearest += square(gap + std::abs(gap)) / 4;
+      farthest += square(std::min(below, above));
+    }
+    if (nearest >= squared_radius) return 0;
+    if (kFlat && farthest < squared_radius) return cloud.weight_in(id);
+    const KdTree::Node& node = tree.node(id);
+    if (!node.is_leaf() && node.size() > 2 * kRun) return (*this)(node.left) + (*this)(node.right);
+    double total = 0;
+    for (Row first = node.begin; first < node.end; first += kRun)
+      total += run(first, std::min<Row>(kRun, node.end - first));
+    return total;
+  }
+
+  double run(Row first, Row count) const {
+    std::array<double, kRun> squares{};
+    for (std::size_t j = 0; j < cloud.tree().dim(); ++j) {
+      const double* values = cloud.tree().axis(j) + first;
+      for (std::size_t i = 0; i < kRun; ++i) squares[i] += square(values[i] * zoom - centre[j]);
+    }
+    double total = 0;
+    for (Row i = 0; i < count; ++i) {
+      if constexpr (kFlat) {
+        total += static_cast<int>(squares[i] < squared_radius) * cloud.weight_at(first + i);
+      } else if (squares[i] < squared_radius) {
+        total += profile(squares[i]) * cloud.weight_at(first + i);
+      }
+    }
+    return total;
+  }
+};
+
+}  // namespace
+
+Sites::Sites(Points points, std::span<const double> sample_weight) {
+  build(points);
+  const auto repeat = [&](Row a, Row b) { return same_position(a, b); };
+  if (!sample_weight.empty() || std::adjacent_find(walk_.begin(), walk_.end(), repeat) != walk_.end()) {
+    merge_rows(points, sample_weight);
+  }
+  find_core();
+  by_mass_ = by_count_;
+  if (!weights_.empty()) scale_masses();
+}
+
+void Sites::build(Points points) {
+  by_count_ = std::make_shared<Neighbours>(points);
+  const KdTree& tree = by_count_->tree();
+  const auto before = [&](Row a, Row b) {
+    std::size_t j = 0;
+    while (j + 1 < tree.dim() && tree.axis(j)[a] == tree.axis(j)[b]) ++j;
+    return tree.axis(j)[a] < tree.axis(j)[b];
+  };
+  walk_.resize(tree.size());
+  parallel_for(tree.leaves().size(), kCheapGrain / 128, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const KdTree::Node& leaf = tree.node(tree.leaves()[i]);
+      std::iota(walk_.begin() + leaf.begin, walk_.begin() + leaf.end, leaf.begin);
+      std::sort(walk_.begin() + leaf.begin, walk_.begin() + leaf.end, before);
+    }
+  });
+}
+
+bool Sites::same_position(Row a, Row b) const {
+  for (std::size_t j = 0; j < dim(); ++j) {
+    if (tree().axis(j)[a] != tree().axis(j)[b]) return false;
+  }
+  return true;
+}
+
+void Sites::merge_rows(Points points, std::span<const double> sample_weight) {
+  for (std::size_t i = 0, last = 0; i < walk_.size(); ++i) {
+    if (i % kCheapGrain == 0) checkpoint();
+    const Row row = tree().rows()[walk_[i]];
+    const double weight = sample_weight.empty() ? 1 : sample_weight[row];
+    if (weight == 0) continue;
+    if (rows_.empty() || !same_position(walk_[last], walk_[i])) {
+      rows_.push_back(row);
+      weights_.push_back(0);
+    }
+    weights_.back() += weight;
+    last = i;
+  }
+  by_count_.reset();
+  Buffer<double> coordinates(rows_.size() * points.dim);
+  parallel_for(rows_.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      std::copy_n(points[rows_[i]], points.dim, &coordinates[i * points.dim]);
+    }
+  });
+  build({coordinates, points.dim});
+}
+
+// The tree halves boxes, so its first cuts are those that take off distant groups.
+void Sites::find_core() {
+  const auto width = [&](KdTree::NodeId id) {
+    double longest = 0;
+    for (std::size_t j = 0; j < dim(); ++j)
+      longest = std::max(longest, tree().high(id)[j] - tree().low(id)[j]);
+    return longest;
+  };
+  const double fewest = (1 - kStrayShare) * tree().size();
+  double finest = width(KdTree::kRoot);
+  for (KdTree::NodeId id = KdTree::kRoot; !tree().node(id).is_leaf();) {
+    const KdTree::Node& node = tree().node(id);
+    const auto larger = tree().node(node.left).size() > node.size() / 2 ? node.left : node.right;
+    if (tree().node(larger).size() >= fewest && width(id) > kStrayDistance * width(larger)) core_ = larger;
+    if (width(larger) > 0) finest = width(larger);
+    id = larger;
+  }
+  // A cloud's own width would follow its outliers, and squares of the distances that matter would vanish.
+  if (finest > 0) zoom_ = std::ldexp(1.0, -std::clamp(std::ilogb(finest), -kMaxExponent, kMaxExponent));
+}
+
+void Sites::scale_masses() {
+  Buffer<double> masses(size());
+  for (std::size_t i = 0; i < size(); ++i) masses[i] = weight(walk_[core().begin + i]);
+  const auto rank = masses.begin() + static_cast<std::size_t>(kCapQuantile * (size() - 1));
+  checkpoint();
+  std::nth_element(masses.begin(), rank, masses.end());
+  const double cap = *rank;
+
+  checkpoint();
+  mass_before_.assign(size() + 1, 0);
+  for (std::size_t i = 0; i < size(); ++i) {
+    mass_before_[i + 1] = mass_before_[i] + std::min(weight(walk_[core().begin + i]), cap);
+  }
+  unit_weight_ = mass_before_.back() / size();
+  for (double& mass : mass_before_) mass /= unit_weight_;
+  masses.resize(weights_.size());
+  std::ranges::transform(weights_, masses.begin(),
+                         [&](double weight) { return std::min(weight, cap) / unit_weight_; });
+  by_mass_ = std::make_shared<Neighbours>(by_count_->with_weights(masses));
+}
+
+Row Sites::at(double share) const {
+  auto step = static_cast<std::size_t>(share * size());
+  if (!mass_before_.empty()) {
+    const auto after = mass_before_.begin() + 1;
+    step = std::upper_bound(after, mass_before_.end(), share * size()) - after;
+  }
+  return walk_[core().begin + std::min(step, size() - 1)];
+}
+
+std::vector<Row> Sites::sample(std::size_t count) const {
+  std::vector<Row> sites(std::min(count, size()));
+  for (std::size_t i = 0; i < sites.size(); ++i) sites[i] = at((i + kSampleOffset) / sites.size());
+  return sites;
+}
+
+std::vector<double> Sites::positions(std::span<const Row> sites) const {
+  std::vector<double> coordinates(sites.size() * dim());
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    for (std::size_t j = 0; j < dim(); ++j)
+      coordinates[i * dim() + j] = std::clamp(tree().axis(j)[sites[i]] * zoom_, -kFarthest, kFarthest);
+  }
+  return coordinates;
+}
+
+std::vector<double> Sites::radii(const Neighbours& neighbours, Points centres, double weight) const {
+  std::vector<double> coordinates(centres.coordinates.begin(), centres.coordinates.end()),
+      radii(centres.size());
+  for (double& coordinate : coordinates) coordinate /= zoom_;
+  // Equal masses reach a whole weight exactly, and their rounding must not decide.
+  neighbours.measure({coordinates, dim()}, weight * (1 - 1e-9), Ball::radius, radii);
+  for (double& radius : radii) radius *= zoom_;
+  return radii;
+}
+
+double Sites::mass_within(const double* centre, double radius) const {
+  return BallSum<Flat>{*by_mass_, zoom_, centre, square(radius * kRim), {}}(core_);
+}
+
+double Sites::mass_within(const double* centre, double radius, double bandwidth) const {
+  const auto gaussian = [&](double squared) { return std::exp(-squared / (2 * square(bandwidth))); };
+  return BallSum<decltype(gaussian)>{*by_mass_, zoom_, centre, square(radius * kRim), gaussian}(core_);
+}
+
+}  // namespace rkpd

@@ -1,0 +1,182 @@
+#include "density/sums/automatic_grid.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "density/sums/kernel_sums.hpp"
+#include "support/arrays.hpp"
+
+namespace rkpd {
+namespace {
+
+// In steps. A longer cloud is cut into islands.
+constexpr double kIslandExtent = 1 << 20;
+// A node's value, and about what persistence needs for it.
+constexpr double kBytesPerNode = 12;
+
+void require_room(double tiles, std::size_t dim) {
+  constexpr auto kWayOut = "use a larger bandwidth, or pass a coarser grid";
+  const double nodes = tiles * std::pow(tile_side(dim), dim);
+  if (nodes > kMaxNodes)
+    throw std::length_error(join("the automatic grid needs over ", kMaxNodes, " nodes; ", kWayOut));
+  require_memory(kBytesPerNode * nodes, "the automatic grid, so far,", kWayOut);
+}
+
+}  // namespace
+
+// No place is further than half a cell's diagonal from a node, and over a distance r a Gaussian term loses at
+// most 1 - exp(-r^2 / 2) of its peak.
+double automatic_step(const ScaledKernel& kernel, Points points, std::span<const double> weights) {
+  const double allowed = automatic_accuracy(points.dim), steps_per_distance = 2 / std::sqrt(points.dim);
+  if (kernel.kind == Kernel::gaussian) return steps_per_distance * std::sqrt(2 * allowed) * kernel.bandwidth;
+
+  // The narrow terms of a Matern kernel matter only as far as their peaks stand out.
+  const std::vector<GaussianTerm> terms = gaussian_terms({kernel.kind, kernel.bandwidth, 1e-3});
+  std::vector<double> peaks(terms.size());
+  const auto step_for = [&](double highest) {
+    for (double distance = kernel.bandwidth;; distance *= 0.95) {
+      double loss = 0;
+      for (std::size_t k = 0; k < terms.size(); ++k)
+        loss -= peaks[k] * std::expm1(-0.5 * std::pow(distance / terms[k].kernel.bandwidth, 2));
+      if (loss <= allowed * highest) return steps_per_distance * distance;
+    }
+  };
+
+  // They stand out least in an even cloud. Measuring takes long, so a grid that is too large even then is
+  // refused first.
+  for (std::size_t k = 0; k < terms.size(); ++k)
+    peaks[k] = terms[k].weight * std::pow(terms[k].kernel.bandwidth / kernel.bandwidth, points.dim);
+  static_cast<void>(
+      AutomaticGrid(kernel, step_for(std::reduce(peaks.begin(), peaks.end())), points, weights));
+
+  const KdTree tree = summation_tree(points, kernel);
+  const Buffer<double> ordered = to_tree_order(tree, weights);
+  Buffer<double> total(tree.size(), 0.0);
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const Buffer<double> sums = KernelSums(terms[k].kernel, tree, tree)(ordered);
+    for (std::size_t i = 0; i < sums.size(); ++i) total[i] += terms[k].weight * sums[i];
+    peaks[k] = terms[k].weight * largest(sums);
+  }
+  return step_for(largest(total));
+}
+
+AutomaticGrid::AutomaticGrid(const ScaledKernel& kernel, double step, Points points,
+                             std::span<const double> weights)
+    : kernel_(kernel), step_(step), dim_(points.dim) {
+  const double reach = kernel.reach(dim_, points.size());
+  std::vector<Island> islands = find_islands(points, weights, 2 * (reach + step), kIslandExtent * step);
+  require_room(std::max<double>(islands.size(), std::pow(reach / step / tile_side(dim_), dim_)), dim_);
+  for (Island& island : islands) {
+    KdTree tree(island.points(), 16, step * tile_side(dim_));
+    Buffer<double> ordered = to_tree_order(tree, island.weights);
+    std::vector<Index> tiles = tiles_near(tree, reach);
+    tile_count_ += tiles.size();
+    parts_.push_back({island.origin, std::move(tree), std::move(ordered), std::move(tiles)});
+    island = {};
+  }
+}
+
+std::vector<Index> AutomaticGrid::tiles_near(const KdTree& tree, double reach) const {
+  const double length = step_ * tile_side(dim_);
+  std::set<Index> tiles;
+  std::size_t next_check = 1024;
+  const auto cover = [&](const Box& box) {
+    Index first{}, last{};
+    for (std::size_t axis = 0; axis < dim_; ++axis) {
+      first[axis] = static_cast<std::int64_t>(std::floor((box.low[axis] - reach + step_) / length));
+      last[axis] = static_cast<std::int64_t>(std::floor((box.high[axis] + reach) / length));
+    }
+    for_indices(first, last, [&](const Index& tile) {
+      double squared = 0;
+      for (std::size_t axis = 0; axis < dim_; ++axis) {
+        const double low = tile[axis] * length, high = low + length - step_;
+        const double gap = std::max({0.0, low - box.high[axis], box.low[axis] - high}) / reach;
+        squared += gap * gap;
+      }
+      if (squared <= 1) tiles.insert(tile);
+    });
+    if (tiles.size() < next_check) return;
+    next_check += next_check / 8;
+    require_room(tile_count_ + tiles.size(), dim_);
+  };
+  for (const KdTree::NodeId leaf : tree.leaves()) {
+    checkpoint();
+    if (Box::of(tree, leaf).longest_side() <= length) {
+      cover(Box::of(tree, leaf));
+      continue;
+    }
+    for (Row position = tree.node(leaf).begin; position < tree.node(leaf).end; ++position) {
+      Box point{dim_};
+      for (std::size_t axis = 0; axis < dim_; ++axis)
+        point.low[axis] = point.high[axis] = tree.axis(axis)[position];
+      cover(point);
+    }
+  }
+  require_room(tile_count_ + tiles.size(), dim_);
+  return {tiles.begin(), tiles.end()};
+}
+
+// Islands follow each other along the first axis, with an empty tile between them.
+Field AutomaticGrid::layout() const {
+  const std::int64_t side = tile_side(dim_);
+  Field field;
+  field.dim = dim_;
+  for (std::size_t axis = 0; axis < dim_; ++axis) {
+    field.tile_shape[axis] = side;
+    for (std::int64_t i = 0; i < side; ++i) field.offsets[axis].push_back(i * step_);
+  }
+  for (const Part& part : parts_) {
+    Index lowest = part.tiles.front();
+    for (const Index& tile : part.tiles) {
+      for (std::size_t axis = 0; axis < dim_; ++axis) lowest[axis] = std::min(lowest[axis], tile[axis]);
+    }
+    if (!field.tiles.empty()) lowest[0] -= field.tiles.back().position[0] + 2;
+    for (const Index& tile : part.tiles) {
+      Field::Tile& placed = field.tiles.emplace_back();
+      for (std::size_t axis = 0; axis < dim_; ++axis) {
+        placed.position[axis] = tile[axis] - lowest[axis];
+        placed.lower[axis] = part.origin[axis] + tile[axis] * side * step_;
+      }
+    }
+  }
+  return field;
+}
+
+template <class Weights>
+Field AutomaticGrid::paint(const Weights& weights_of) const {
+  Field field = layout();
+  field.values.resize(tile_count_ * field.tile_size());
+  fill_zeros(field.values);
+  double* values = field.values.data();
+  for (const Part& part : parts_) {
+    Canvas canvas{{{}, {step_, step_, step_, step_}}, {}};
+    for (Index first : part.tiles) {
+      for (std::int64_t& node : first) node *= tile_side(dim_);
+      canvas.tiles.push_back({first, field.tile_shape, strides_of(dim_, field.tile_shape), values});
+      values += field.tile_size();
+    }
+    add_grid_sums(kernel_, part.tree, weights_of(part), canvas);
+  }
+  return field;
+}
+
+Field AutomaticGrid::sums() const {
+  return paint([](const Part& part) { return std::span(part.weights); });
+}
+
+// Row numbers, from 1, stand in for the weights. They follow each point into its island and its tree.
+AutomaticGrid AutomaticGrid::for_any_weights(const ScaledKernel& kernel, double step, Points points) {
+  std::vector<double> rows(points.size());
+  std::iota(rows.begin(), rows.end(), 1.0);
+  return {kernel, step, points, rows};
+}
+
+Field AutomaticGrid::sums(std::span<const double> weights) const {
+  return paint([&](const Part& part) {
+    Buffer<double> chosen = part.weights;
+    for (double& entry : chosen) entry = weights[static_cast<std::size_t>(entry) - 1];
+    return chosen;
+  });
+}
+
+}  // namespace rkpd

@@ -1,0 +1,196 @@
+#include "density/sums/grid_sums.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "density/sums/plan.hpp"
+#include "simd/direct.hpp"
+
+namespace rkpd {
+namespace {
+
+// A stamp takes up to a microsecond, and on a coarse grid one tile takes them all.
+constexpr std::size_t kStampsPerCheckpoint = 4096;
+
+// The smallest box of nodes around the tiles. It has no values.
+NodeView hull_of(std::span<const NodeView> tiles) {
+  NodeView hull{tiles.front().first, {}, {}, nullptr};
+  for (std::size_t axis = 0; axis < kMaxGridDim; ++axis) {
+    std::int64_t end = hull.first[axis];
+    for (const NodeView& tile : tiles) {
+      hull.first[axis] = std::min(hull.first[axis], tile.first[axis]);
+      end = std::max(end, tile.first[axis] + tile.shape[axis]);
+    }
+    hull.shape[axis] = end - hull.first[axis];
+  }
+  return hull;
+}
+
+// One Gaussian term on one canvas.
+class Painter {
+ public:
+  Painter(const GaussianTerm& term, const KdTree& tree, const Canvas& canvas)
+      : term_(term),
+        tree_(tree),
+        canvas_(canvas),
+        dim_(tree.dim()),
+        reach_(term.kernel.reach(dim_, tree.size())),
+        nodes_(hull_of(canvas.tiles)),
+        extent_(box_of(nodes_)),
+        lattice_costs_(term.kernel, dim_) {}
+
+  void paint(Sources sources, Lattice& lattice) const {
+    const Plan plan = Planner(tree_, 1.5 * reach_, [&](const Box& box) { return costs(box); }).plan(sources);
+    for (const Patch& patch : plan.patches) paint_patch(patch, lattice);
+    if (plan.direct.empty()) return;
+    Buffer<double> weights(tree_.size(), 0.0);
+    for (const Sources& run : plan.direct) {
+      for (std::size_t i = 0; i < run.size(); ++i) weights[run.positions[i]] = run.weights[i] * term_.weight;
+    }
+    PerWorker<Buffer<double>> scratch;
+    const auto grain =
+        static_cast<std::size_t>(1 + 1e5 * canvas_.tiles.size() / (plan.cost + 1e3 * canvas_.tiles.size()));
+    parallel_for(canvas_.tiles.size(), grain, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) stamp(canvas_.tiles[i], weights, scratch.local());
+    });
+  }
+
+ private:
+  Box box_of(const NodeView& tile) const {
+    Box box{dim_};
+    for (std::size_t axis = 0; axis < dim_; ++axis) {
+      box.low[axis] = canvas_.frame.origin[axis] + tile.first[axis] * canvas_.frame.step[axis];
+      box.high[axis] =
+          canvas_.frame.origin[axis] + (tile.first[axis] + tile.shape[axis] - 1) * canvas_.frame.step[axis];
+    }
+    return box;
+  }
+
+  // False if no node lies in the region.
+  bool nodes_in(const Box& region, Index& first, Index& shape) const {
+    if (region.empty()) return false;
+    for (std::size_t axis = 0; axis < dim_; ++axis) {
+      const double origin = canvas_.frame.origin[axis], step = canvas_.frame.step[axis];
+      // Rounding may put many of the canvas's outermost nodes at one coordinate.
+      const double least = nodes_.first[axis], most = least + nodes_.shape[axis] - 1;
+      const double low = region.low[axis] == extent_.low[axis] ? least : (region.low[axis] - origin) / step;
+      const double high =
+          region.high[axis] == extent_.high[axis] ? most : (region.high[axis] - origin) / step;
+      first[axis] = static_cast<std::int64_t>(std::ceil(low));
+      shape[axis] = static_cast<std::int64_t>(std::floor(high)) - first[axis] + 1;
+      if (shape[axis] <= 0) return false;
+    }
+    return true;
+  }
+
+  Planner::Costs costs(const Box& box) const {
+    constexpr double kPerStampAxis = 30, kPerStampNode = 0.2, kPerResampledNode = 1.5;
+    const Box region = box.widened(reach_).within(extent_);
+    Index first{}, shape{};
+    if (!nodes_in(region, first, shape)) return {0, 0, std::numeric_limits<double>::infinity()};
+    double nodes = 1, footprint = 1;
+    for (std::size_t axis = 0; axis < dim_; ++axis) {
+      nodes *= shape[axis];
+      footprint *=
+          std::min<double>(shape[axis], 2 * reach_ / canvas_.frame.step[axis]) + (axis + 1 == dim_ ? 8 : 0);
+    }
+    return {kPerStampAxis * dim_ * dim_ + kPerStampNode * footprint, lattice_costs_.per_source,
+            lattice_costs_.convolution(box, region) + kPerResampledNode * nodes};
+  }
+
+  void paint_patch(const Patch& patch, Lattice& lattice) const {
+    const Box region = patch.box.widened(reach_).within(extent_);
+    Index first{}, shape{};
+    if (!nodes_in(region, first, shape)) return;
+    lattice.spread(term_, reach_, tree_, patch.sources, patch.box);
+    const NodeView values = lattice.resample(canvas_.frame, first, shape);
+    const auto tiles_before = [&](std::int64_t node) {
+      return std::partition_point(canvas_.tiles.begin(), canvas_.tiles.end(),
+                                  [&](const NodeView& tile) { return tile.first[0] < node; });
+    };
+    const std::span<const NodeView> tiles(tiles_before(first[0] - tile_side(dim_) + 1),
+                                          tiles_before(first[0] + shape[0]));
+    parallel_for(tiles.size(), 32, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) add_common(dim_, values, tiles[i]);
+    });
+  }
+
+  void stamp(const NodeView& tile, std::span<const double> weights, Buffer<double>& scratch) const {
+    const double bandwidth = term_.kernel.bandwidth;
+    const Box box = box_of(tile), region = box.widened(reach_);
+    const Index cube{tile_side(dim_), tile_side(dim_), tile_side(dim_), tile_side(dim_)},
+        stride = strides_of(dim_, cube);
+    simd::Stamp stamp{static_cast<int>(dim_), static_cast<int>(cube[0]), {}, reach_ / bandwidth, nullptr};
+    for (std::size_t axis = 0; axis < dim_; ++axis) stamp.step[axis] = canvas_.frame.step[axis] / bandwidth;
+    const auto add_stamp = simd::kernels<simd::DirectKernels>().add_stamp;
+    std::size_t stamped = 0;
+    for_nodes_in(tree_, region, 0, [&](const KdTree::Node& node, const Box&) {
+      for (Row position = node.begin; position < node.end; ++position) {
+        Location centre;
+        bool near = weights[position] != 0;
+        for (std::size_t axis = 0; near && axis < dim_; ++axis) {
+          const double x = tree_.axis(axis)[position];
+          near = x >= region.low[axis] && x <= region.high[axis];
+          centre[axis] = (x - box.low[axis]) / bandwidth;
+        }
+        if (!near) continue;
+        if (!stamp.values) scratch.assign(cube[0] * stride[0], 0.0);
+        stamp.values = scratch.data();
+        add_stamp(stamp, centre.data(), weights[position]);
+        if (++stamped % kStampsPerCheckpoint == 0) checkpoint();
+      }
+    });
+    if (stamp.values) add_common(dim_, {tile.first, cube, stride, stamp.values}, tile);
+  }
+
+  const GaussianTerm& term_;
+  const KdTree& tree_;
+  const Canvas& canvas_;
+  std::size_t dim_;
+  double reach_;
+  NodeView nodes_;
+  Box extent_;
+  LatticeCosts lattice_costs_;
+};
+
+}  // namespace
+
+Index strides_of(std::size_t dim, const Index& shape) {
+  Index stride{};
+  stride[dim - 1] = 1;
+  for (std::size_t axis = dim - 1; axis-- > 0;) stride[axis] = stride[axis + 1] * shape[axis + 1];
+  return stride;
+}
+
+Canvas Canvas::over(const Grid& grid, std::span<double> values) {
+  const std::size_t dim = grid.dim();
+  const std::int64_t side = tile_side(dim);
+  Canvas canvas{};
+  Index shape{}, last{};
+  for (std::size_t axis = 0; axis < dim; ++axis) {
+    canvas.frame.origin[axis] = grid.lower()[axis];
+    canvas.frame.step[axis] = grid.step()[axis];
+    shape[axis] = grid.shape()[axis];
+    last[axis] = (shape[axis] - 1) / side;
+  }
+  for_indices({}, last, [&](const Index& position) {
+    NodeView tile{{}, {}, strides_of(dim, shape), values.data()};
+    for (std::size_t axis = 0; axis < dim; ++axis) {
+      tile.first[axis] = position[axis] * side;
+      tile.shape[axis] = std::min(side, shape[axis] - tile.first[axis]);
+      tile.values += tile.first[axis] * tile.stride[axis];
+    }
+    canvas.tiles.push_back(tile);
+  });
+  return canvas;
+}
+
+void add_grid_sums(const ScaledKernel& kernel, const KdTree& tree, std::span<const double> weights,
+                   const Canvas& canvas) {
+  SourceList list;
+  const Sources sources = list.fill(tree.size(), [&](std::size_t i) { return weights[i]; });
+  Lattice lattice;
+  for (const GaussianTerm& term : gaussian_terms(kernel)) Painter(term, tree, canvas).paint(sources, lattice);
+}
+
+}  // namespace rkpd

@@ -1,0 +1,93 @@
+#include "statistics/bands/clumps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <random>
+
+#include "support/field.hpp"
+#include "support/parallel.hpp"
+
+namespace rkpd {
+namespace {
+
+// The standard fixes the engine's output, but not that of its distributions.
+class Random {
+ public:
+  explicit Random(std::seed_seq seeds) : engine_(seeds) {}
+
+  double poisson(double mean) {
+    // From here on, a normal number with the right skew is as good, and takes a constant time.
+    constexpr double kLargeMean = 20;
+    if (mean >= kLargeMean) {
+      const double z = normal();
+      return std::max(0.0, mean + std::sqrt(mean) * z + (z * z - 1) / 6);
+    }
+    double count = 0, chance = std::exp(-mean), left = uniform() - chance;
+    while (left > 0 && chance > 0) {
+      chance *= mean / ++count;
+      left -= chance;
+    }
+    return count;
+  }
+
+ private:
+  double uniform() { return (static_cast<double>(engine_() >> 12) + 0.5) * 0x1p-52; }
+
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+  std::mt19937_64 engine_;
+};
+
+}  // namespace
+
+Clumps::Clumps(Points points, const KdTree& tree, std::span<const double> mass) : dim_(points.dim) {
+  const auto copies = static_cast<double>(copies_of_each_row(points));
+  const auto mass_at = [&](Row position) { return mass.empty() ? 1 : mass[tree.rows()[position]]; };
+  for (const KdTree::NodeId id : tree.leaves()) {
+    if (mass_.size() % 4096 == 0) checkpoint();
+    const KdTree::Node& leaf = tree.node(id);
+    double total = 0, squared_shares = 0;
+    for (Row i = leaf.begin; i < leaf.end; ++i) total += mass_at(i);
+    if (total == 0) continue;
+    Location offset{};
+    for (Row i = leaf.begin; i < leaf.end; ++i) {
+      const double share = mass_at(i) / total;
+      squared_shares += share * share;
+      for (std::size_t j = 0; j < dim_; ++j) offset[j] += share * (tree.axis(j)[i] - tree.low(id)[j]);
+    }
+    for (std::size_t j = 0; j < dim_; ++j) coordinates_.push_back(tree.low(id)[j] + offset[j]);
+    mass_.push_back(total);
+    draws_.push_back(1 / (squared_shares * copies));
+  }
+}
+
+std::vector<double> Clumps::resample(std::uint64_t seed, std::size_t index) const {
+  Random random({seed & 0xffffffff, seed >> 32, static_cast<std::uint64_t>(index)});
+  std::vector<double> mass(mass_.size());
+  do {
+    for (std::size_t i = 0; i < mass.size(); ++i) mass[i] = mass_[i] / draws_[i] * random.poisson(draws_[i]);
+  } while (*std::max_element(mass.begin(), mass.end()) == 0);
+  return mass;
+}
+
+// Rounded coordinates also repeat rows, but not all by a multiple of one number.
+std::size_t copies_of_each_row(Points points) {
+  constexpr std::size_t kProbes = 32;
+  std::size_t copies = 0;
+  for (std::size_t probe = 0; probe < kProbes && copies != 1; ++probe, checkpoint()) {
+    const double* row = points[probe * points.size() / kProbes];
+    std::size_t count = 0;
+    for (std::size_t other = 0; other < points.size(); ++other)
+      count += std::equal(row, row + points.dim, points[other]);
+    copies = std::gcd(copies, count);
+  }
+  // A few distinct values may well be equally frequent.
+  return copies * kProbes <= points.size() ? copies : 1;
+}
+
+}  // namespace rkpd

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "density/filter.hpp"
+#include "rkpd/density.hpp"
+#include "statistics/bands/clumps.hpp"
+
+namespace rkpd {
+
+/// Fits a filter function again with other masses, always on the same nodes. Tasks may share it.
+class Resampler {
+ public:
+  explicit Resampler(Clumps clumps) : clumps_(std::move(clumps)) {}
+  virtual ~Resampler() = default;
+
+  const Clumps& clumps() const { return clumps_; }
+  /// The field for these masses of the clumps. A density's is for the kernel scaled to K(x, x) = 1.
+  virtual Field field(std::span<const double> mass) const = 0;
+  /// The length of the bars that the automatic grid makes where it steps across a ridge or a valley at this
+  /// level. In a large cloud they outgrow the noise. It is 0 on a grid that the caller chose.
+  virtual double staircase(double level, double peak) const = 0;
+
+ private:
+  Clumps clumps_;
+};
+
+/// The loss before its knots were fitted.
+inline Loss loss_as_given(const DensityFit& fit) {
+  return fit.count_ramp || fit.knot_quantiles ? Hampel{.quantiles = fit.knot_quantiles} : fit.loss;
+}
+
+/// Without a grid, its nodes cover what the automatic grid would, at a step that suffices to see the noise.
+std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid);
+
+}  // namespace rkpd
