@@ -65,6 +65,7 @@ TEST_CASE("Gaussian sums at points and on grids are within tol of the plain sum"
       const double allowed = tol * *std::max_element(values.begin(), values.end());
       for (std::size_t row = 0; row < points.size(); row += 101)
         CHECK(std::abs(values[row] - height * plain_sum(density, points[row])) <= allowed);
+      CHECK(std::abs(std::exp(density.log_density(points)[0]) - values[0]) <= allowed);
       if (dim > kMaxGridDim) continue;
 
       const std::int64_t side = dim <= 2 ? 70 : dim == 3 ? 19 : 9;
