@@ -117,8 +117,8 @@ TEST_CASE("a density has the diagram of its array, ending at zero") {
     const auto [sparse, dense] = sparse_and_dense(dim, dim < 4 ? 3 : 2);
     const Shape shape(dense.tile_shape.begin(), dense.tile_shape.begin() + dim);
     const Diagram array = cubical_diagram(dense.values, shape, {.superlevel = true});
-    std::vector<std::vector<Pair>> pairs;
-    for (std::size_t k = 0; k < dim; ++k) pairs.emplace_back(array[k].begin(), array[k].end());
+    std::vector<std::vector<Pair>> pairs(dim);
+    for (std::size_t k = 0; k < dim; ++k) pairs[k].assign(array[k].begin(), array[k].end());
     pairs[0][0].low = 0;
     const Diagram expected(pairs, true);
     CHECK(field_diagram(dense) == expected);

@@ -16,9 +16,9 @@ namespace {
 std::vector<double> clump_in_halo(std::size_t size, std::size_t dim) {
   std::mt19937_64 random(size + dim);
   std::normal_distribution<double> normal;
-  std::vector<double> coordinates;
+  std::vector<double> coordinates(size * dim);
   for (std::size_t i = 0; i < size * dim; ++i)
-    coordinates.push_back(normal(random) * (i < size * dim / 2 ? 0.05 : 2));
+    coordinates[i] = normal(random) * (i < size * dim / 2 ? 0.05 : 2);
   coordinates.back() = 1e9;
   return coordinates;
 }

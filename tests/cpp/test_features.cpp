@@ -170,6 +170,7 @@ TEST_CASE("threads can share a diagram's source") {
   std::array<std::vector<std::int64_t>, 3> found;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(std::size(found));
     for (auto& rows : found)
       threads.emplace_back([&diagram, into = &rows] { *into = members(diagram, 1, 0, {.threads = 2}); });
   }

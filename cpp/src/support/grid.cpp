@@ -29,7 +29,7 @@ Grid::Grid(std::vector<double> lower, std::vector<double> step, std::vector<std:
 }
 
 std::size_t Grid::size() const {
-  return std::accumulate(shape_.begin(), shape_.end(), std::size_t{1}, std::multiplies<>());
+  return std::accumulate(shape_.begin(), shape_.end(), std::int64_t{1}, std::multiplies<>());
 }
 
 }  // namespace rkpd

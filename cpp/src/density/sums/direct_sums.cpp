@@ -107,7 +107,8 @@ class Descent {
   }
 
   void count_work(std::size_t work) {
-    if ((work_ += work) < kCheckpointWork) return;
+    work_ += work;
+    if (work_ < kCheckpointWork) return;
     work_ = 0;
     checkpoint();
   }
