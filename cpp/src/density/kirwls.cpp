@@ -19,9 +19,7 @@ std::size_t block_count(std::size_t size) { return (size + kBlock - 1) / kBlock;
 
 }  // namespace
 
-Kirwls::Kirwls(const KernelSums& sums, std::span<const double> mass) : Kirwls(sums, mass, {}) {}
-
-Kirwls::Kirwls(const KernelSums& sums, std::span<const double> mass, std::span<const double> start)
+Kirwls::Kirwls(const KernelSums& sums, std::span<const double> mass)
     : sums_(sums),
       mass_(mass),
       applied_(sums.tree().size()),
@@ -31,7 +29,7 @@ Kirwls::Kirwls(const KernelSums& sums, std::span<const double> mass, std::span<c
       total_mass_(mass.empty() ? applied_.size() : std::reduce(mass.begin(), mass.end())) {
   for_each_index(wanted_.size(), [&](std::size_t i) {
     applied_[i] = counts_[i] = 0;
-    wanted_[i] = start.empty() ? 1 : start[i];
+    wanted_[i] = 1;
   });
   apply(moves_above(0));
   full_cost_ = last_cost_;

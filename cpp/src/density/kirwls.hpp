@@ -23,8 +23,6 @@ class Kirwls {
 
   /// Starts from the plain KDE. An empty `mass` is all 1. It keeps references to both arguments.
   Kirwls(const KernelSums& sums, std::span<const double> mass);
-  /// Starts from these weights u.
-  Kirwls(const KernelSums& sums, std::span<const double> mass, std::span<const double> start);
 
   /// Steps until no weight would move by `tol` of their mean, or `max_iter` steps are done in all.
   /// Returns false, and stays at the last state, if a step would leave no weight at all.
