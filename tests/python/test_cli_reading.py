@@ -139,6 +139,9 @@ def test_lines_are_counted_through_long_text_and_many_blocks(read):
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00", "not text"),
         ('x,y,n\n1,2,"a\n3,4,"b"\n5,6,c\n', "line 2 has a quote that is not closed"),
         ('x,y,n\n1,2,a\n3,4,"b\n5,6,c\n', "line 3 has a quote that is not closed"),
+        pytest.param(
+            'x,y,n\n1,2,"a\n' + "3,4,b\n" * 500_000, "line 2 has a quote", id="quote in a long file"
+        ),
         ("x;y\n1,234;2,345\n3,456;4,567\n", "line 2: x is '1,234'.*--decimal"),
         ("x;y\n1,5;2,5\n1.234;4,5\n", "line 3: x is '1.234'"),
         ("x\n1,5\n2,5\n", "line 1: it has 1 field where other rows have 2"),

@@ -11,7 +11,9 @@ import pyarrow.csv
 import webencodings
 from numpy.typing import NDArray
 
-from rkpd._arguments import Array
+from rkpd._arguments import (
+    Array,
+)
 from rkpd.cli._columns import label
 from rkpd.cli._layout import Layout, is_number, split
 
@@ -106,7 +108,8 @@ def _parse(body: bytes, layout: Layout, columns: list[int]) -> tuple[pa.Table, l
     cells = pa.csv.read_csv(
         pa.py_buffer(body),
         # Only the serial reader knows the number of an invalid row.
-        pa.csv.ReadOptions(column_names=names, use_threads=False),
+        # In one block, a stray quote cannot stop it before `_first_lines` finds the line.
+        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=min(len(body) + 1, 2**30)),
         pa.csv.ParseOptions(
             delimiter=layout.delimiter,
             newlines_in_values=True,
