@@ -15,7 +15,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import rkpd
-import rkpd.plot
 from baseline import Array
 from rkpd.sklearn import RobustPersistence
 from scenes import SHAPES

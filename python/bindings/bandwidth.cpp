@@ -1,6 +1,8 @@
 #include "rkpd/bandwidth.hpp"
 
-#include "binding.hpp"
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -10,9 +12,10 @@ double bandwidth(const Array& array, int k, const Execution& execution) {
   return without_gil([&] { return knn_bandwidth(points, k, execution); });
 }
 
-const Section section(Section::density, [](py::module_& module) {
-  module.def("knn_bandwidth", &bandwidth, "points"_a, "k"_a, "execution"_a);
-});
-
 }  // namespace
+
+void bind_bandwidth(py::module_& module) {
+  module.def("knn_bandwidth", &bandwidth, "points"_a, "k"_a, "execution"_a);
+}
+
 }  // namespace rkpd::python

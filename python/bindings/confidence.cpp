@@ -1,18 +1,15 @@
 #include "rkpd/confidence.hpp"
 
-#include "binding.hpp"
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 #include "rkpd/bandwidth_selection.hpp"
 
 namespace rkpd::python {
 namespace {
 
-ConfidenceBand restore(int method, double alpha, bool superlevel, const std::vector<Array>& arrays) {
-  std::vector<ConfidenceBand::Edge> edges;
-  for (const Array& array : arrays) {
-    const auto* first = reinterpret_cast<const Pair*>(array.data());
-    edges.emplace_back(first, first + array.size() / 2);
-  }
-  return {static_cast<BandMethod>(method), alpha, superlevel, std::move(edges)};
+ConfidenceBand restore(BandMethod method, double alpha, bool superlevel, const std::vector<Array>& edges) {
+  return {method, alpha, superlevel, as_pair_lists(edges)};
 }
 
 std::vector<Array> edges_of(const ConfidenceBand& band) {
@@ -28,10 +25,10 @@ Array thresholds(const ConfidenceBand& band, const Array& lows, std::size_t dim)
   return to_array(std::move(highs));
 }
 
-BandOptions band_options(double alpha, std::optional<std::uint64_t> seed, int method,
+BandOptions band_options(double alpha, std::optional<std::uint64_t> seed, BandMethod method,
                          std::optional<int> resamples, std::optional<Grid> grid,
                          std::optional<std::array<double, 2>> entropy) {
-  BandOptions options{alpha, seed, static_cast<BandMethod>(method), resamples, std::move(grid)};
+  BandOptions options{alpha, seed, method, resamples, std::move(grid)};
   if (entropy) options.entropy = {(*entropy)[0], (*entropy)[1]};
   return options;
 }
@@ -43,13 +40,20 @@ std::tuple<double, Array, Array> select(const Density& density, std::vector<doub
   return {found.bandwidth, to_array(found.candidates), to_array(found.scores)};
 }
 
-const Section section(Section::statistics, [](py::module_& module) {
+}  // namespace
+
+void bind_confidence(py::module_& module) {
+  py::native_enum<BandMethod>(module, "BandMethod", "enum.Enum")
+      .value("stabilized", BandMethod::stabilized)
+      .value("sup", BandMethod::sup)
+      .value("bottleneck", BandMethod::bottleneck)
+      .value("theorem", BandMethod::theorem)
+      .finalize();
   py::class_<BandOptions>(module, "BandOptions")
       .def(py::init(&band_options), "alpha"_a, "seed"_a, "method"_a, "resamples"_a, "grid"_a, "entropy"_a);
   py::class_<ConfidenceBand>(module, "ConfidenceBand")
       .def(py::init(&restore), "method"_a, "alpha"_a, "superlevel"_a, "edges"_a)
-      .def_property_readonly("method",
-                             [](const ConfidenceBand& band) { return static_cast<int>(band.method()); })
+      .def_property_readonly("method", &ConfidenceBand::method)
       .def_property_readonly("alpha", &ConfidenceBand::alpha)
       .def_property_readonly("superlevel", &ConfidenceBand::superlevel)
       .def_property_readonly("edges", &edges_of)
@@ -62,7 +66,6 @@ const Section section(Section::statistics, [](py::module_& module) {
         return without_gil([&] { return function.confidence_band(options, execution); });
       },
       "function"_a, "options"_a, "execution"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

@@ -1,6 +1,8 @@
 #include "rkpd/density.hpp"
 
-#include "binding.hpp"
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -21,30 +23,26 @@ Loss to_loss(const LossSpec& spec) {
   throw py::value_error("unknown loss " + name);
 }
 
-Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec& loss, int kernel,
+Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec& loss, Kernel kernel,
             const Array& sample_weight, double tol, int max_iter, const Execution& execution) {
   const Points points = as_points(cloud);
-  const DensityOptions options{bandwidth, to_loss(loss), static_cast<Kernel>(kernel), as_span(sample_weight),
-                               tol,       max_iter};
+  const DensityOptions options{bandwidth, to_loss(loss), kernel, as_span(sample_weight), tol, max_iter};
   return without_gil([&] { return robust_kde(points, options, execution); });
 }
 
 Density restore(const Array& points, const Array& weights, const Array& sample_weight, const LossSpec& loss,
-                int kernel, double bandwidth, double tol, int n_iter, bool converged,
+                Kernel kernel, double bandwidth, double tol, int n_iter, bool converged,
                 std::optional<std::array<double, 2>> count_ramp,
                 std::optional<std::array<double, 3>> knot_quantiles, std::optional<double> squared_norm) {
-  const auto copy = [](const Array& array) {
-    return std::vector<double>(array.data(), array.data() + array.size());
-  };
   return {as_points(points),
-          {static_cast<Kernel>(kernel),
+          {kernel,
            bandwidth,
            tol,
            to_loss(loss),
            n_iter,
            converged,
-           copy(weights),
-           copy(sample_weight),
+           as_vector(as_span(weights)),
+           as_vector(as_span(sample_weight)),
            count_ramp,
            knot_quantiles,
            squared_norm,
@@ -62,7 +60,15 @@ std::optional<std::array<double, 3>> knots_of(const DensityFit& result) {
   return hampel ? hampel->knots : std::nullopt;
 }
 
-const Section section(Section::density, [](py::module_& module) {
+}  // namespace
+
+void bind_density(py::module_& module) {
+  py::native_enum<Kernel>(module, "Kernel", "enum.Enum")
+      .value("gaussian", Kernel::gaussian)
+      .value("matern12", Kernel::matern12)
+      .value("matern32", Kernel::matern32)
+      .value("matern52", Kernel::matern52)
+      .finalize();
   module.def("check_loss", [](const LossSpec& loss) { check_loss(to_loss(loss)); }, "loss"_a);
   py::class_<DensityFit>(module, "DensityFit")
       .def_readonly("bandwidth", &DensityFit::bandwidth)
@@ -73,8 +79,7 @@ const Section section(Section::density, [](py::module_& module) {
       .def_readonly("knot_quantiles", &DensityFit::knot_quantiles)
       .def_readonly("squared_norm", &DensityFit::squared_norm)
       .def_readonly("warnings", &DensityFit::warnings)
-      .def_property_readonly("kernel",
-                             [](const DensityFit& result) { return static_cast<int>(result.kernel); })
+      .def_readonly("kernel", &DensityFit::kernel)
       .def_property_readonly("knots", &knots_of)
       .def_property_readonly("sample_weight",
                              [](const DensityFit& result) { return to_array(result.sample_weight); });
@@ -94,7 +99,6 @@ const Section section(Section::density, [](py::module_& module) {
            "density"_a, "execution"_a);
   module.def("robust_kde", &fit, "points"_a, "bandwidth"_a, "loss"_a, "kernel"_a, "sample_weight"_a, "tol"_a,
              "max_iter"_a, "execution"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

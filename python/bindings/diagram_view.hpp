@@ -1,6 +1,6 @@
 #pragma once
 
-#include "binding.hpp"
+#include "arrays.hpp"
 #include "rkpd/diagram_view.hpp"
 
 namespace rkpd::python {
@@ -8,8 +8,7 @@ namespace rkpd::python {
 /// A Diagram, or a C-ordered float64 array of shape (m, 2). The caller keeps it alive.
 inline DiagramView as_view(py::handle diagram) {
   if (!py::isinstance<Array>(diagram)) return diagram.cast<const Diagram&>();
-  const auto array = py::reinterpret_borrow<Array>(diagram);
-  return std::span(reinterpret_cast<const Pair*>(array.data()), array.size() / 2);
+  return as_pairs(py::reinterpret_borrow<Array>(diagram));
 }
 
 inline DiagramViews as_views(const std::vector<py::object>& diagrams) {

@@ -1,6 +1,8 @@
 #include "rkpd/distances.hpp"
 
 #include "diagram_view.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -40,7 +42,9 @@ double total(const py::object& diagram, Dimension dim, double p) {
   return total_persistence(as_view(diagram), dim, p);
 }
 
-const Section section(Section::statistics, [](py::module_& module) {
+}  // namespace
+
+void bind_distances(py::module_& module) {
   py::class_<DistanceOptions>(module, "DistanceOptions")
       .def(py::init<Dimension, double, double>(), "dim"_a, "p"_a, "tol"_a);
   module.def("wasserstein", &distance, "a"_a, "b"_a, "options"_a, "execution"_a);
@@ -48,7 +52,6 @@ const Section section(Section::statistics, [](py::module_& module) {
   module.def("distance_matrix", &matrix, "diagrams"_a, "others"_a, "options"_a, "execution"_a);
   module.def("total_persistence", &total, "diagram"_a, "dim"_a, "p"_a);
   module.def("normalize", &normalize, "diagram"_a, "dim"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

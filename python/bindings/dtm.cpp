@@ -1,6 +1,8 @@
 #include "rkpd/dtm.hpp"
 
-#include "binding.hpp"
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -12,10 +14,11 @@ Dtm fit(const Array& array, std::optional<double> mass, const Array& sample_weig
   return without_gil([&] { return dtm(points, options, execution); });
 }
 
-const Section section(Section::density, [](py::module_& module) {
+}  // namespace
+
+void bind_dtm(py::module_& module) {
   py::class_<Dtm, FilterFunction>(module, "Dtm").def_property_readonly("mass", &Dtm::mass);
   module.def("dtm", &fit, "points"_a, "mass"_a, "sample_weight"_a, "execution"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

@@ -1,14 +1,11 @@
 #include "rkpd/features.hpp"
-#include "binding.hpp"
-#include "rkpd/filter_function.hpp"
+
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
-
-Diagram filter_diagram(const FilterFunction& function, const std::optional<Grid>& grid,
-                       std::optional<int> max_dim, const Execution& execution) {
-  return without_gil([&] { return function.diagram({grid, max_dim}, execution); });
-}
 
 using Integers = ArrayOf<std::int64_t>;
 
@@ -40,14 +37,15 @@ Diagram restore_locations(const Diagram& diagram, const std::vector<std::pair<Ar
   SavedLocations saved;
   for (const auto& [births, deaths] : locations) {
     saved.dim = births.shape(1);
-    saved.births.emplace_back(births.data(), births.data() + births.size());
-    saved.deaths.emplace_back(deaths.data(), deaths.data() + deaths.size());
+    saved.births.push_back(as_vector(as_span(births)));
+    saved.deaths.push_back(as_vector(as_span(deaths)));
   }
   return with_locations(diagram, std::move(saved));
 }
 
-const Section section(Section::statistics, [](py::module_& module) {
-  module.def("filter_diagram", &filter_diagram, "function"_a, "grid"_a, "max_dim"_a, "execution"_a);
+}  // namespace
+
+void bind_features(py::module_& module) {
   module.def("has_locations", &has_locations, "diagram"_a);
   module.def("birth_locations", &locations_of<birth_locations>, "diagram"_a, "dim"_a, "execution"_a);
   module.def("death_locations", &locations_of<death_locations>, "diagram"_a, "dim"_a, "execution"_a);
@@ -55,7 +53,6 @@ const Section section(Section::statistics, [](py::module_& module) {
   module.def("members", &members_of, "diagram"_a, "dim"_a, "index"_a, "execution"_a);
   module.def("labels", &labels_of, "diagram"_a, "n_clusters"_a, "execution"_a);
   module.def("with_locations", &restore_locations, "diagram"_a, "locations"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

@@ -1,6 +1,8 @@
 #include "rkpd/influence.hpp"
 
-#include "binding.hpp"
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -29,15 +31,14 @@ Array influence_bound_of(const FilterFunction& function, const Array& array, con
   return to_array(without_gil([&] { return influence_bound(function, points, execution); }));
 }
 
-const Section section(Section::statistics, [](py::module_& module) {
-  py::class_<DiagramOptions>(module, "DiagramOptions")
-      .def(py::init<std::optional<Grid>, std::optional<int>>(), "grid"_a, "max_dim"_a);
+}  // namespace
+
+void bind_influence(py::module_& module) {
   module.def("influence", &influence_of, "function"_a, "point"_a, "query"_a, "execution"_a);
   module.def("persistence_influence", &persistence_influence_of, "function"_a, "points"_a, "options"_a,
              "execution"_a);
   module.def("gross_influence", &gross_influence_of, "function"_a, "region"_a, "options"_a, "execution"_a);
   module.def("influence_bound", &influence_bound_of, "function"_a, "points"_a, "execution"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

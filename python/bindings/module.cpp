@@ -1,21 +1,18 @@
-#include <map>
-
-#include "binding.hpp"
-
-namespace rkpd::python {
-namespace {
-
-std::multimap<Section::Layer, void (*)(py::module_&)>& sections() {
-  static std::multimap<Section::Layer, void (*)(py::module_&)> all;
-  return all;
-}
-
-}  // namespace
-
-Section::Section(Layer layer, void (*bind)(py::module_&)) noexcept { sections().emplace(layer, bind); }
-
-}  // namespace rkpd::python
+#include "module.hpp"
 
 PYBIND11_MODULE(_core, module) {
-  for (const auto& [layer, bind] : rkpd::python::sections()) bind(module);
+  using namespace rkpd::python;
+  module.attr("version") = RKPD_VERSION;
+  // A type comes before the signatures that use it.
+  bind_execution(module);
+  bind_diagram(module);
+  bind_filter_function(module);
+  bind_density(module);
+  bind_dtm(module);
+  bind_bandwidth(module);
+  bind_features(module);
+  bind_confidence(module);
+  bind_influence(module);
+  bind_distances(module);
+  bind_vectors(module);
 }

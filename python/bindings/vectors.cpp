@@ -1,6 +1,8 @@
 #include "rkpd/vectors.hpp"
 
 #include "diagram_view.hpp"
+#include "gil.hpp"
+#include "module.hpp"
 
 namespace rkpd::python {
 namespace {
@@ -12,13 +14,12 @@ std::optional<Range> as_range(const std::optional<Ends>& ends) {
 }
 
 auto images(const std::vector<py::object>& diagrams, Dimension dim,
-            std::pair<std::size_t, std::size_t> pixels, bool uniform, std::optional<double> sigma,
+            std::pair<std::size_t, std::size_t> pixels, ImageWeight weight, std::optional<double> sigma,
             const std::optional<Ends>& birth_range, const std::optional<Ends>& persistence_range,
             const Execution& execution) {
   const DiagramViews views = as_views(diagrams);
-  const ImageOptions options{
-      pixels.first, pixels.second,         uniform ? ImageWeight::uniform : ImageWeight::persistence,
-      sigma,        as_range(birth_range), as_range(persistence_range)};
+  const ImageOptions options{pixels.first, pixels.second,         weight,
+                             sigma,        as_range(birth_range), as_range(persistence_range)};
   Images result = without_gil([&] { return persistence_images(views, dim, options, execution); });
   return std::tuple(to_array(std::move(result.values)), result.sigma,
                     Ends(result.birth_range.lower, result.birth_range.upper),
@@ -37,12 +38,17 @@ auto curves(const std::vector<py::object>& diagrams, Dimension dim, std::optiona
   return std::tuple(to_array(std::move(result.values)), to_array(std::move(result.levels)));
 }
 
-const Section section(Section::statistics, [](py::module_& module) {
-  module.def("persistence_images", &images, "diagrams"_a, "dim"_a, "pixels"_a, "uniform"_a, "sigma"_a,
+}  // namespace
+
+void bind_vectors(py::module_& module) {
+  py::native_enum<ImageWeight>(module, "ImageWeight", "enum.Enum")
+      .value("persistence", ImageWeight::persistence)
+      .value("uniform", ImageWeight::uniform)
+      .finalize();
+  module.def("persistence_images", &images, "diagrams"_a, "dim"_a, "pixels"_a, "weight"_a, "sigma"_a,
              "birth_range"_a, "persistence_range"_a, "execution"_a);
   module.def("curves", &curves, "diagrams"_a, "dim"_a, "layers"_a, "resolution"_a, "level_range"_a,
              "execution"_a);
-});
+}
 
-}  // namespace
 }  // namespace rkpd::python

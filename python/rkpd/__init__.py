@@ -1,6 +1,10 @@
 """Outlier-robust persistence diagrams."""
 
-from rkpd import datasets
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from rkpd import _core, datasets
 from rkpd._bandwidth import knn_bandwidth
 from rkpd._confidence import ConfidenceBand
 from rkpd._cubical import cubical_diagram
@@ -74,3 +78,15 @@ __all__ = [
     "total_persistence",
     "wasserstein",
 ]
+__version__ = _core.version
+
+if TYPE_CHECKING:
+    from rkpd import plot as plot
+    from rkpd import sklearn as sklearn
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """These two load on first use, as they are slow to import and need an extra."""
+        if name in ("plot", "sklearn"):
+            return importlib.import_module(f"rkpd.{name}")
+        raise AttributeError(f"module 'rkpd' has no attribute {name!r}")

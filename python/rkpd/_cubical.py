@@ -5,8 +5,14 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import as_array, as_integer
-from rkpd._diagram import Diagram, as_flag
+from rkpd._arguments import (
+    as_array,
+    as_choice,
+    as_flag,
+    as_integer,
+    optional,
+)
+from rkpd._diagram import Diagram
 from rkpd._execution import execution
 
 
@@ -25,13 +31,11 @@ def cubical_diagram(
     diagonally. They may be infinite. Axes of length 1 are ignored. The essential component has an infinite
     end. `cycles=True` keeps a copy of the values, which `Diagram.cycle` needs.
     """
-    if not isinstance(cells, str) or cells not in ("vertices", "top"):
-        raise ValueError(f"cells is {cells!r}; it must be 'vertices' or 'top'")
     core = _core.cubical_diagram(
         as_array(values, "values"),
         as_flag(superlevel, "superlevel"),
-        cells == "top",
-        None if max_dim is None else as_integer(max_dim, "max_dim"),
+        as_choice(cells, "cells", _core.Cells),
+        optional(as_integer, max_dim, "max_dim"),
         as_flag(cycles, "cycles"),
         execution(threads),
     )

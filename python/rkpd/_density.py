@@ -1,6 +1,6 @@
 """Fitted densities and kernel distances."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +12,6 @@ from rkpd._filter import FilterFunction
 from rkpd._losses import Hampel, Loss
 
 Kernel = Literal["gaussian", "matern12", "matern32", "matern52"]
-KERNELS: tuple[Kernel, ...] = get_args(Kernel)
 
 
 class _KernelFit(FilterFunction):
@@ -29,7 +28,7 @@ class _KernelFit(FilterFunction):
 
     @property
     def kernel(self) -> Kernel:
-        return KERNELS[self._density.fit.kernel]
+        return cast(Kernel, self._density.fit.kernel.name)
 
     @property
     def loss(self) -> Loss:

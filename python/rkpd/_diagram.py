@@ -1,23 +1,25 @@
 """Persistence diagrams."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rkpd import _core
-from rkpd._arguments import Array, as_array, as_integer
+from rkpd._arguments import (
+    Array,
+    as_flag,
+    as_integer,
+    as_pairs,
+    check_type,
+    optional,
+)
+from rkpd._confidence import ConfidenceBand
 from rkpd._execution import execution
 
 # Far above any dimension that can be computed. It stops a stray key from allocating millions of empty ones.
 MAX_DIMENSION = 255
-
-
-class Band(Protocol):
-    """What tells significant bars from noise."""
-
-    def _select(self, diagram: "Diagram", /) -> "Diagram": ...
 
 
 class Cycle(NamedTuple):
@@ -27,19 +29,6 @@ class Cycle(NamedTuple):
     """`(v, d)` coordinates. For a loop, a polyline in order, whose last row repeats the first."""
     faces: NDArray[np.int64]
     """`(f, 2**k)` rows of `vertices`: a loop's segments, or a void's squares with corners in cyclic order."""
-
-
-def as_flag(value: object, name: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{name} is {value!r}; it must be True or False")
-    return bool(value)
-
-
-def _as_pairs(rows: ArrayLike, dim: int) -> Array:
-    array = as_array(rows, f"pairs[{dim}]")
-    if array.shape != (0,) and (array.ndim != 2 or array.shape[1] != 2):
-        raise ValueError(f"pairs[{dim}] has shape {array.shape}; it must be (m, 2), one (low, high) a row")
-    return array
 
 
 class Diagram:
@@ -55,7 +44,7 @@ class Diagram:
         dims = [as_integer(dim, "a dimension of pairs") for dim in pairs]
         if not all(0 <= dim <= MAX_DIMENSION for dim in dims):
             raise ValueError(f"pairs has dimensions {sorted(dims)}; they must be from 0 to {MAX_DIMENSION}")
-        arrays = [_as_pairs(pairs.get(dim, ()), dim) for dim in range(max(dims, default=-1) + 1)]
+        arrays = [as_pairs(pairs.get(dim, ()), f"pairs[{dim}]") for dim in range(max(dims, default=-1) + 1)]
         self._core = _core.Diagram(arrays, as_flag(superlevel, "superlevel"))
 
     @classmethod
@@ -90,11 +79,10 @@ class Diagram:
         """The level at which each bar of `d[dim]` dies."""
         return self._core.deaths(self._dim(dim))
 
-    def significant(self, band: Band) -> "Diagram":
+    def significant(self, band: ConfidenceBand) -> "Diagram":
         """The bars that lie outside a confidence band."""
-        if not hasattr(band, "_select"):
-            raise TypeError(f"band is a {type(band).__name__}; it must come from f.confidence_band()")
-        return band._select(self)
+        check_type(band, "band", ConfidenceBand, "f.confidence_band()")
+        return Diagram._wrap(_core.significant(self._core, band._core))
 
     @property
     def has_locations(self) -> bool:
@@ -136,7 +124,7 @@ class Diagram:
 
         Rejected rows, and those that none of these components reaches, get -1.
         """
-        count = None if n_clusters is None else as_integer(n_clusters, "n_clusters")
+        count = optional(as_integer, n_clusters, "n_clusters")
         return _core.labels(self._core, count, execution(threads))
 
     def __eq__(self, other: object) -> bool:

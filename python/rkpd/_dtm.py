@@ -5,7 +5,13 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_number, as_points, as_sample_weight
+from rkpd._arguments import (
+    Array,
+    as_number,
+    as_points,
+    as_sample_weight,
+    optional,
+)
 from rkpd._execution import execution
 from rkpd._filter import FilterFunction
 
@@ -22,7 +28,7 @@ class Dtm(FilterFunction):
 
     def __repr__(self) -> str:
         count, dim = self.points.shape
-        return f"Dtm({count} points in {dim}-D, mass={self.mass:.4g})"
+        return f"<Dtm of {count} points in {dim}-D: mass {self.mass:.4g}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.points, self.mass, self.weights)
@@ -45,5 +51,5 @@ def dtm(
     the cloud. The default is 0.05.
     """
     array = as_points(points)
-    share = None if mass is None else as_number(mass, "mass")
+    share = optional(as_number, mass, "mass")
     return Dtm(_core.dtm(array, share, as_sample_weight(sample_weight, array), execution(threads)))

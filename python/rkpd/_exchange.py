@@ -10,9 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rkpd._arguments import Array, as_array, as_integer
+from rkpd._arguments import (
+    Array,
+    as_array,
+    as_flag,
+    as_integer,
+)
 from rkpd._bars import check_batch, check_diagram
-from rkpd._diagram import MAX_DIMENSION, Diagram, as_flag
+from rkpd._diagram import MAX_DIMENSION, Diagram
 
 
 def _mirror(pairs: Array, superlevel: bool) -> Array:
@@ -33,8 +38,7 @@ def _from_triples(triples: Array, superlevel: bool, max_dim: int | None, name: s
         )
     if max_dim is None:
         max_dim = int(dims.max(initial=0))
-    elif not 0 <= as_integer(max_dim, "max_dim") <= MAX_DIMENSION:
-        raise ValueError(f"max_dim is {max_dim}; it must be from 0 to {MAX_DIMENSION}")
+    max_dim = as_integer(max_dim, "max_dim", least=0, most=MAX_DIMENSION)
     pairs = _mirror(triples[:, :2], as_flag(superlevel, "superlevel"))
     return Diagram({dim: pairs[dims == dim] for dim in range(max_dim + 1)}, superlevel=superlevel)
 

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from rkpd import _core
-from rkpd._arguments import as_integer
+from rkpd._arguments import (
+    as_integer,
+)
 
 Report = Callable[[str, float], object]
 
@@ -14,9 +16,8 @@ _report: ContextVar[Report | None] = ContextVar("rkpd_progress", default=None)
 
 
 def execution(threads: int | None) -> _core.Execution:
-    if threads is not None and as_integer(threads, "threads") < 1:
-        raise ValueError(f"threads is {threads}; it must be at least 1, or None for all CPUs")
-    return _core.Execution(int(threads or 0), _report.get())
+    """To the extension, 0 threads means the default."""
+    return _core.Execution(0 if threads is None else as_integer(threads, "threads", least=1), _report.get())
 
 
 @contextmanager

@@ -5,11 +5,17 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_array, as_integer, as_points
+from rkpd._arguments import (
+    Array,
+    as_array,
+    as_integer,
+    as_points,
+    optional,
+)
 from rkpd._confidence import BandMethod, ConfidenceBand, band_options
 from rkpd._diagram import Diagram
 from rkpd._execution import execution
-from rkpd._grid import Grid, core_grid
+from rkpd._grid import Grid, as_grid
 
 
 class GrossInfluence(NamedTuple):
@@ -42,19 +48,13 @@ class FilterFunction:
 
     def on_grid(self, grid: Grid, *, threads: int | None = None) -> Array:
         """The values at the nodes, as an array of `grid.shape`."""
-        return self._core.on_grid(core_grid(grid), execution(threads))
+        return self._core.on_grid(as_grid(grid, "grid"), execution(threads))
 
     def diagram(
         self, grid: Grid | None = None, max_dim: int | None = None, *, threads: int | None = None
     ) -> Diagram:
         """The persistence diagram up to `max_dim`, on `grid` or else on the automatic one."""
-        core = _core.filter_diagram(
-            self._core,
-            None if grid is None else core_grid(grid),
-            None if max_dim is None else as_integer(max_dim, "max_dim"),
-            execution(threads),
-        )
-        return Diagram._wrap(core)
+        return Diagram._wrap(self._core.diagram(_diagram_options(grid, max_dim), execution(threads)))
 
     def confidence_band(
         self,
@@ -110,7 +110,7 @@ class FilterFunction:
         """The largest persistence influence among the nodes of `region`."""
         options = _diagram_options(grid, max_dim)
         return GrossInfluence(
-            *_core.gross_influence(self._core, core_grid(region), options, execution(threads))
+            *_core.gross_influence(self._core, as_grid(region, "region"), options, execution(threads))
         )
 
     def influence_bound(self, points: ArrayLike, *, threads: int | None = None) -> Array:
@@ -122,6 +122,4 @@ class FilterFunction:
 
 
 def _diagram_options(grid: Grid | None, max_dim: int | None) -> _core.DiagramOptions:
-    return _core.DiagramOptions(
-        None if grid is None else core_grid(grid), None if max_dim is None else as_integer(max_dim, "max_dim")
-    )
+    return _core.DiagramOptions(optional(as_grid, grid, "grid"), optional(as_integer, max_dim, "max_dim"))

@@ -5,11 +5,19 @@ import warnings
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import as_integer, as_number, as_points, as_sample_weight
-from rkpd._density import KERNELS, Density, Kernel, KernelDistance
+from rkpd._arguments import (
+    as_choice,
+    as_integer,
+    as_number,
+    as_points,
+    as_sample_weight,
+    check_type,
+    optional,
+)
+from rkpd._density import Density, Kernel, KernelDistance
 from rkpd._diagram import Diagram
 from rkpd._execution import execution
-from rkpd._grid import Grid, core_grid
+from rkpd._grid import Grid, as_grid
 from rkpd._losses import Hampel, Loss, Squared
 
 TOL = 1e-6
@@ -81,7 +89,7 @@ def diagram(
 ) -> Diagram:
     """The robust persistence diagram of `(n, d)` points: `robust_kde(points, ...).diagram(grid, max_dim)`."""
     cloud, loss = as_points(points), Hampel() if loss is None else loss
-    _core.check_grid(cloud, None if grid is None else core_grid(grid))
+    _core.check_grid(cloud, optional(as_grid, grid, "grid"))
     density = _fit(cloud, bandwidth, loss, kernel, sample_weight, tol, max_iter, threads)
     return Density(density, loss).diagram(grid, max_dim, threads=threads)
 
@@ -96,16 +104,13 @@ def _fit(
     max_iter: int,
     threads: int | None,
 ) -> _core.Density:
-    if not isinstance(loss, Loss):
-        raise TypeError(f"loss is {loss!r}; it must be a loss object, such as rkpd.Hampel() or rkpd.Huber()")
-    if kernel not in KERNELS:
-        raise ValueError(f"kernel is {kernel!r}; it must be one of {', '.join(KERNELS)}")
+    check_type(loss, "loss", Loss, "rkpd.Hampel() or rkpd.Huber()")
     cloud = as_points(points)
     density = _core.robust_kde(
         cloud,
-        None if bandwidth is None else as_number(bandwidth, "bandwidth"),
+        optional(as_number, bandwidth, "bandwidth"),
         loss._spec(),
-        KERNELS.index(kernel),
+        as_choice(kernel, "kernel", _core.Kernel),
         as_sample_weight(sample_weight, cloud),
         as_number(tol, "tol"),
         as_integer(max_iter, "max_iter"),

@@ -7,7 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_array, as_integer
+from rkpd._arguments import (
+    Array,
+    as_array,
+    as_integer,
+    check_type,
+)
 
 
 @dataclass(frozen=True, init=False)
@@ -27,7 +32,7 @@ class Grid:
         object.__setattr__(self, "lower", tuple(lowers))
         object.__setattr__(self, "step", tuple(steps))
         object.__setattr__(self, "shape", tuple(as_integer(count, "shape") for count in counts))
-        core_grid(self)
+        as_grid(self, "grid")  # The extension checks the values.
 
     @property
     def axes(self) -> tuple[Array, ...]:
@@ -36,7 +41,6 @@ class Grid:
         return tuple(lower + step * np.arange(count, dtype=np.float64) for lower, step, count in parts)
 
 
-def core_grid(grid: Grid) -> _core.Grid:
-    if not isinstance(grid, Grid):
-        raise TypeError(f"grid is a {type(grid).__name__}; it must be an rkpd.Grid(lower, step, shape)")
+def as_grid(grid: Grid, name: str) -> _core.Grid:
+    check_type(grid, name, Grid, "rkpd.Grid(lower, step, shape)")
     return _core.Grid(grid.lower, grid.step, grid.shape)

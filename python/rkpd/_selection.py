@@ -5,8 +5,13 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import Array, as_array
-from rkpd._bars import as_dim
+from rkpd._arguments import (
+    Array,
+    as_array,
+    as_dim,
+    check_type,
+    optional,
+)
 from rkpd._confidence import BandMethod, band_options
 from rkpd._density import Density
 from rkpd._execution import execution
@@ -38,9 +43,8 @@ def select_bandwidth(
     The default candidates are seven from a quarter of its bandwidth to twice it. Only bars of `dim` count, if
     that is given. The other options are those of `confidence_band`.
     """
-    if not isinstance(density, Density):
-        raise TypeError(f"density is a {type(density).__name__}; it must come from robust_kde or kde")
-    widths = None if candidates is None else as_array(candidates, "candidates")
+    check_type(density, "density", Density, "rkpd.robust_kde(points)")
+    widths = optional(as_array, candidates, "candidates")
     if widths is not None and (widths.ndim != 1 or widths.size == 0):
         raise ValueError(f"candidates has shape {widths.shape}; it must be a list of one or more bandwidths")
     found = _core.select_bandwidth(

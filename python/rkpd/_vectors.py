@@ -5,8 +5,16 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from rkpd import _core
-from rkpd._arguments import Array, as_array, as_integer, as_number
-from rkpd._bars import DiagramLike, as_batch, as_dim
+from rkpd._arguments import (
+    Array,
+    as_choice,
+    as_dim,
+    as_integer,
+    as_number,
+    as_two_numbers,
+    optional,
+)
+from rkpd._bars import DiagramLike, as_batch
 from rkpd._execution import execution
 
 Range: TypeAlias = tuple[float, float]
@@ -36,21 +44,6 @@ class Curves:
         return float(self.levels[0]), float(self.levels[-1])
 
 
-def _as_range(ends: Range | None, name: str) -> Range | None:
-    if ends is None:
-        return None
-    array = as_array(ends, name)
-    if array.shape != (2,):
-        raise ValueError(f"{name} is {ends!r}; it must be (lower, upper)")
-    return float(array[0]), float(array[1])
-
-
-def _as_count(value: int, name: str) -> int:
-    if as_integer(value, name) < 1:
-        raise ValueError(f"{name} is {value}; it must be positive")
-    return int(value)
-
-
 def persistence_images(
     diagrams: Iterable[DiagramLike],
     dim: int | None = None,
@@ -69,20 +62,18 @@ def persistence_images(
     default `sigma` is a tenth of the bars' longer extent, and the ranges hold every bar with a margin of
     `3 * sigma`. An infinite end is cut at the window's edge.
     """
-    if weight not in ("persistence", "uniform"):
-        raise ValueError(f"weight is {weight!r}; it must be 'persistence' or 'uniform'")
     sides = resolution if isinstance(resolution, tuple | list) else (resolution, resolution)
     if len(sides) != 2:
         raise ValueError(f"resolution is {resolution!r}; give one number, or (birth, persistence) pixels")
-    pixels = _as_count(sides[0], "resolution"), _as_count(sides[1], "resolution")
+    pixels = as_integer(sides[0], "resolution", least=1), as_integer(sides[1], "resolution", least=1)
     values, spread, births, persistences = _core.persistence_images(
         as_batch(diagrams, "diagrams"),
         as_dim(dim),
         pixels,
-        weight == "uniform",
-        None if sigma is None else as_number(sigma, "sigma"),
-        _as_range(birth_range, "birth_range"),
-        _as_range(persistence_range, "persistence_range"),
+        as_choice(weight, "weight", _core.ImageWeight),
+        optional(as_number, sigma, "sigma"),
+        optional(as_two_numbers, birth_range, "birth_range"),
+        optional(as_two_numbers, persistence_range, "persistence_range"),
         execution(threads),
     )
     return Images(values.reshape(-1, *pixels), spread, births, persistences)
@@ -100,8 +91,8 @@ def _curves(
         as_batch(diagrams, "diagrams"),
         as_dim(dim),
         layers,
-        _as_count(resolution, "resolution"),
-        _as_range(level_range, "level_range"),
+        as_integer(resolution, "resolution", least=1),
+        optional(as_two_numbers, level_range, "level_range"),
         execution(threads),
     )
     return Curves(values.reshape((-1, layers, resolution) if layers else (-1, resolution)), levels)
@@ -121,7 +112,7 @@ def landscapes(
     Layer k at level t is the k-th largest of `max(0, min(t - low, high - t))`. By default the levels span the
     finite ends of the whole batch. An infinite end is cut at the edge of that range.
     """
-    return _curves(diagrams, dim, _as_count(layers, "layers"), resolution, level_range, threads)
+    return _curves(diagrams, dim, as_integer(layers, "layers", least=1), resolution, level_range, threads)
 
 
 def betti_curves(

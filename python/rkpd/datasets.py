@@ -4,12 +4,19 @@ Each function returns an array whose first `n` rows are the signal. Then come `r
 uniform noise. `seed` is anything that `numpy.random.default_rng` takes, including a generator.
 """
 
+from __future__ import annotations  # So that `import rkpd` does not load numpy.random.
+
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkpd._arguments import Array, as_array, as_integer, as_number
+from rkpd._arguments import (
+    Array,
+    as_array,
+    as_integer,
+    as_number,
+)
 
 __all__ = ["annulus", "circle", "outline", "random_circles", "two_rings"]
 
@@ -24,14 +31,14 @@ def circle(
     middle = as_array(centre, "centre")
     if middle.shape != (2,) or not np.isfinite(middle).all():
         raise ValueError(f"centre is {centre!r}; it must be two finite numbers")
-    directions = _directions(rng, _count(n, "n"))
+    directions = _directions(rng, as_integer(n, "n", least=0))
     return middle + _amount(radius, "radius") * rng.normal(1, _amount(spread, "spread"), (n, 1)) * directions
 
 
 def two_rings(n: int = 1000, *, clutter: float = 0.4, seed: Seed = None) -> Array:
     """Section 5.1: rings of radius 2 at (-1, -1) and of radius 1 at (2, 2), with clutter in [-4, 4]^2."""
     rng = np.random.default_rng(seed)
-    large = circle(_count(n, "n") - n // 3, radius=2, centre=(-1, -1), spread=0.1, seed=rng)
+    large = circle(as_integer(n, "n", least=0) - n // 3, radius=2, centre=(-1, -1), spread=0.1, seed=rng)
     small = circle(n // 3, radius=1, centre=(2, 2), spread=0.07, seed=rng)
     return _add_clutter(rng, np.concatenate([large, small]), clutter, -4, 4)
 
@@ -39,7 +46,7 @@ def two_rings(n: int = 1000, *, clutter: float = 0.4, seed: Seed = None) -> Arra
 def annulus(n: int = 400, *, clutter: float = 0.375, seed: Seed = None) -> Array:
     """Section 5.2: uniform between radii 4 and 5, with clutter in [-6, 6]^2."""
     rng = np.random.default_rng(seed)
-    signal = _directions(rng, _count(n, "n")) * np.sqrt(rng.uniform(4**2, 5**2, (n, 1)))
+    signal = _directions(rng, as_integer(n, "n", least=0)) * np.sqrt(rng.uniform(4**2, 5**2, (n, 1)))
     return _add_clutter(rng, signal, clutter, -6, 6)
 
 
@@ -48,11 +55,10 @@ def random_circles(count: int, n: int = 500, *, clutter: float = 0.5, seed: Seed
 
     They are sampled evenly by length. The clutter is in [-1, 3]^2.
     """
-    if _count(count, "count") == 0:
-        raise ValueError("count is 0; it must be at least 1")
+    as_integer(count, "count", least=1)
     rng = np.random.default_rng(seed)
     centres, radii = rng.uniform(0, 2, (count, 2)), rng.uniform(0.5, 1, count)
-    which = rng.choice(count, _count(n, "n"), p=radii / radii.sum())
+    which = rng.choice(count, as_integer(n, "n", least=0), p=radii / radii.sum())
     return _add_clutter(rng, centres[which] + radii[which, None] * _directions(rng, n), clutter, -1, 3)
 
 
@@ -69,7 +75,7 @@ def outline(image: ArrayLike, n: int = 500, *, clutter: float = 0.15, seed: Seed
     surrounded = inside[2:, 1:-1] & inside[:-2, 1:-1] & inside[1:-1, 2:] & inside[1:-1, :-2]
     edge = np.argwhere(inside[1:-1, 1:-1] & ~surrounded)
     rng = np.random.default_rng(seed)
-    signal = edge[rng.integers(len(edge), size=_count(n, "n"))] + rng.random((n, 2))
+    signal = edge[rng.integers(len(edge), size=as_integer(n, "n", least=0))] + rng.random((n, 2))
     return _add_clutter(rng, signal, clutter, 0, surrounded.shape) / float(max(pixels.shape))
 
 
@@ -83,12 +89,6 @@ def _add_clutter(
 ) -> Array:
     noise = rng.uniform(low, high, (round(_amount(clutter, "clutter") * len(signal)), 2))
     return np.concatenate([signal, noise])
-
-
-def _count(value: int, name: str) -> int:
-    if as_integer(value, name) < 0:
-        raise ValueError(f"{name} is {value}; it must not be negative")
-    return value
 
 
 def _amount(value: float, name: str) -> float:

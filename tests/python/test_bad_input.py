@@ -24,6 +24,8 @@ def with_value(value):
         (with_value(np.finfo(float).max), "row 17"),
         (np.ma.masked_equal(with_value(-9999), -9999), "row 17"),
         ([[1, 2], [3, None]], "row 1"),
+        ([[1, 2], [None, "n/a"]], "'n/a' in row 1"),
+        ([[1, 2], [3, 10**400]], "row 1"),
         ([], "empty"),
         (np.empty((0, 2)), "empty"),
         (np.empty((5, 0)), "columns"),
@@ -112,6 +114,7 @@ def test_any_array_like_gives_the_same_fit(fit):
         points.astype(int),
         points.astype(">f4"),
         np.asfortranarray(points),
+        np.frombuffer(b"head" + points.tobytes(), offset=4).reshape(points.shape),
         strided,
     ):
         assert np.array_equal(fit(form)(form), expected)

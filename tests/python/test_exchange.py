@@ -106,3 +106,11 @@ def test_pandas_takes_the_table():
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_a_missing_value_of_pandas_is_named_by_its_row():
+    frame = pd.DataFrame(rkpd.datasets.two_rings(30, seed=0), dtype="Float64")
+    assert rkpd.diagram(frame) == rkpd.diagram(frame.astype(float))
+    frame.iloc[17, 1] = pd.NA
+    with pytest.raises(ValueError, match="row 17"):
+        rkpd.diagram(frame)

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -87,3 +89,22 @@ def test_threads_and_forked_children_get_the_same_results(pool):
     expected = whole_job(fit)
     with pool(3) as workers:
         assert list(workers.map(whole_job, [fit] * 3)) == [expected] * 3
+
+
+@pytest.mark.parametrize("size", [100, 1_000_000], ids=["between calls", "within a call"])
+def test_python_exits_cleanly_while_a_daemon_thread_computes(size):
+    code = f"""if True:
+        import threading, time, rkpd
+        points = rkpd.datasets.two_rings({size}, seed=0)
+        class SlowExit:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        def work():
+            while True:
+                rkpd.diagram(points)
+        rkpd.slow_exit = SlowExit()
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.05)
+    """
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert (run.returncode, run.stderr) == (0, "")

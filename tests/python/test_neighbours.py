@@ -151,7 +151,7 @@ def test_a_fit_pickles_and_keeps_its_own_copy(weights):
     points[:] = 0
     assert_allclose(pickle.loads(pickle.dumps(function))(query), expected, rtol=1e-14)
     assert_allclose(function.weights, 1 / 50 if weights is None else weights / weights.sum())
-    assert repr(function) == "Dtm(50 points in 2-D, mass=0.25)"
+    assert repr(function) == "<Dtm of 50 points in 2-D: mass 0.25>"
 
 
 @pytest.mark.parametrize(

@@ -181,6 +181,13 @@ def test_vectorizers_keep_the_training_window(vectorizer, width, diagrams):
         fitted.transform(diagrams[0])
 
 
+def test_a_pipeline_gives_a_named_table(clouds):
+    pipeline = make_pipeline(RobustPersistence(), Landscape()).set_output(transform="pandas")
+    table = pipeline.fit_transform(clouds)
+    assert table.shape == (len(clouds), 1000)
+    assert list(table.columns) == list(pipeline.get_feature_names_out())
+
+
 def test_rkpd_imports_without_scikit_learn_and_names_the_extra():
     code = "import sys; sys.modules['sklearn'] = None; import rkpd; print('imported'); import rkpd.sklearn"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

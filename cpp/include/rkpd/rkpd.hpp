@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rkpd/bandwidth.hpp"
+#include "rkpd/bandwidth_selection.hpp"
 #include "rkpd/confidence.hpp"
 #include "rkpd/cubical.hpp"
 #include "rkpd/density.hpp"
@@ -12,6 +13,7 @@
 #include "rkpd/features.hpp"
 #include "rkpd/filter_function.hpp"
 #include "rkpd/grid.hpp"
+#include "rkpd/influence.hpp"
 #include "rkpd/loss.hpp"
 #include "rkpd/points.hpp"
 #include "rkpd/vectors.hpp"

@@ -3,9 +3,9 @@
 import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from rkpd._density import KERNELS
+from rkpd import _core
 from rkpd._losses import Absolute, Cauchy, Charbonnier, Hampel, Huber, Loss, Squared
 
 # Each method, with the settings that it takes.
@@ -36,14 +36,6 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"rkpd: error: {message} (see rkpd --help)\n")
 
 
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version  # Slow to import.
-
-        print("rkpd", version("rkpd"))
-        parser.exit()
-
-
 def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(
         prog="rkpd",
@@ -52,7 +44,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
         epilog="example: rkpd points.csv --columns x,y --plot overview.png",
     )
     parser.add_argument("file", metavar="FILE", type=Path, help="delimited text or .npy, one point a row")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"rkpd {_core.version}")
     _add_input(parser.add_argument_group("input").add_argument)
     _add_analysis(parser.add_argument_group("analysis").add_argument)
     _add_output(parser.add_argument_group("output").add_argument)
@@ -88,8 +80,8 @@ def _add_analysis(add: Callable[..., object]) -> None:
     add("--method", choices=METHODS, default="robust-kde", help="the filter function (default: robust-kde)")
     add("--loss", type=_loss, help=f"{_LOSS_FORMS} (default for robust-kde: hampel)")
     add("--bandwidth", metavar="SIGMA", type=float, help="in the coordinates' unit (default: from the data)")
-    add("--kernel", choices=KERNELS, help="(default: gaussian)")
-    add("--mass", type=float, help="the share of the points that dtm averages over (default: from the data)")
+    add("--kernel", choices=_core.Kernel.__members__, help="(default: gaussian)")
+    add("--mass", type=float, help="the share of the points that dtm averages over (default: 0.05)")
     add("--max-dim", metavar="K", type=_at_least(0), help="the highest homology dimension (default: all)")
     add("--alpha", type=_level, default=0.05, help="the significance level (default: 0.05)")
     add("--seed", type=_at_least(0), default=0, help="of the bootstrap (default: 0)")

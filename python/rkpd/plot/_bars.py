@@ -8,11 +8,15 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from rkpd._arguments import Array, as_integer
+from rkpd._arguments import (
+    Array,
+    as_integer,
+    check_type,
+)
 from rkpd._confidence import ConfidenceBand
 from rkpd._diagram import Diagram
 from rkpd._subset import which_are_in
-from rkpd.plot._style import PLAIN_POWERS, axes_or_new, colour, dimension_name, expect, marker
+from rkpd.plot._style import PLAIN_POWERS, axes_or_new, colour, dimension_name, marker
 
 # Beyond this many markers, a PDF or SVG is smaller and quicker with them as a bitmap.
 _MOST_VECTOR_MARKERS = 2000
@@ -59,7 +63,7 @@ class _Levels:
 
 def diagram(d: Diagram, *, band: ConfidenceBand | None = None, ax: Axes | None = None) -> Axes:
     """The rows of `d` as points. A band is shaded, and the points inside it are faint."""
-    expect(d, Diagram, "d")
+    check_type(d, "d", Diagram)
     significant = _significance(d, band)
     ax = axes_or_new(ax)
     levels = _Levels.of(d)
@@ -101,9 +105,8 @@ def barcode(
     d: Diagram, *, band: ConfidenceBand | None = None, max_bars: int = 20, ax: Axes | None = None
 ) -> Axes:
     """The longest bars of each dimension. Those inside a band come last, and are faint."""
-    expect(d, Diagram, "d")
-    if as_integer(max_bars, "max_bars") < 1:
-        raise ValueError(f"max_bars is {max_bars}; it must be at least 1")
+    check_type(d, "d", Diagram)
+    as_integer(max_bars, "max_bars", least=1)
     significant = _significance(d, band)
     ax = axes_or_new(ax)
     levels = _Levels.of(d)

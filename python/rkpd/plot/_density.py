@@ -10,11 +10,14 @@ from matplotlib.colors import ListedColormap, Normalize, PowerNorm
 from matplotlib.patheffects import withStroke
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from rkpd._arguments import Array
+from rkpd._arguments import (
+    Array,
+    check_type,
+)
 from rkpd._diagram import Diagram
 from rkpd._filter import FilterFunction
 from rkpd._grid import Grid
-from rkpd.plot._style import add_colourbar, colour, expect, legend_below, value_name
+from rkpd.plot._style import add_colourbar, colour, legend_below, value_name
 from rkpd.plot._view import View, open_view
 
 _MOST_PEAKS = 1000
@@ -35,10 +38,10 @@ def density(
 
     From three dimensions up, the values colour the points. `labels` names the coordinates.
     """
-    expect(f, FilterFunction, "f")
+    check_type(f, "f", FilterFunction)
     if features is None:
         features = f.diagram(threads=threads).significant(f.confidence_band(seed=0, threads=threads))
-    expect(features, Diagram, "features")
+    check_type(features, "features", Diagram)
     if not features.has_locations:
         raise ValueError("features has no locations; pass a diagram that comes from f.diagram()")
     view = open_view(f, ax, labels)

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from rkpd._arguments import (
+    check_type,
+)
 from rkpd._confidence import ConfidenceBand
 from rkpd._diagram import Diagram
 from rkpd._filter import FilterFunction
 from rkpd.plot._bars import barcode, diagram
 from rkpd.plot._density import density
-from rkpd.plot._style import expect, new_figure, value_name
+from rkpd.plot._style import new_figure, value_name
 from rkpd.plot._view import is_solid
 from rkpd.plot._weights import weights
 
@@ -29,13 +32,13 @@ def overview(
 
     `d` defaults to `f.diagram()` and `band` to `f.confidence_band(seed=0)`. `labels` names the coordinates.
     """
-    expect(f, FilterFunction, "f")
+    check_type(f, "f", FilterFunction)
     d = f.diagram(threads=threads) if d is None else d
-    expect(d, Diagram, "d")
+    check_type(d, "d", Diagram)
     band = f.confidence_band(seed=0, threads=threads) if band is None else band
     features = d.significant(band)
     figure = new_figure(figsize=SIZE, layout="none") if figure is None else figure
-    expect(figure, Figure, "figure")
+    check_type(figure, "figure", Figure)
 
     # Fixed margins: matplotlib's layout engines crop the labels of axes with a fixed aspect, and draw twice.
     cells = figure.add_gridspec(2, 2, left=0.08, right=0.91, bottom=0.07, top=0.95, wspace=0.5, hspace=0.4)

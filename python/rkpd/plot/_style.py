@@ -11,6 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
+from rkpd._arguments import (
+    check_type,
+)
+
 # From Okabe and Ito's palette, which stays distinct under colour blindness.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")
 _MARKERS = ("o", "^", "s", "D")
@@ -34,11 +38,6 @@ def value_name(superlevel: bool) -> str:
     return "density" if superlevel else "distance"
 
 
-def expect(value: object, kind: type, name: str) -> None:
-    if not isinstance(value, kind):
-        raise TypeError(f"{name} is a {type(value).__name__}; it must be a {kind.__name__}")
-
-
 def new_figure(**options: Any) -> Figure:
     import matplotlib.pyplot as plt  # Slow, and needless where the caller brings a figure.
 
@@ -48,7 +47,7 @@ def new_figure(**options: Any) -> Figure:
 def axes_or_new(ax: Axes | None, *, solid: bool = False) -> Axes:
     if ax is None:
         return new_figure(layout="compressed").add_subplot(projection="3d" if solid else None)
-    expect(ax, Axes, "ax")
+    check_type(ax, "ax", Axes)
     return ax
 
 

@@ -10,9 +10,12 @@ from matplotlib.collections import PathCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from rkpd._arguments import Array
+from rkpd._arguments import (
+    Array,
+    check_type,
+)
 from rkpd._filter import FilterFunction
-from rkpd.plot._style import axes_or_new, expect
+from rkpd.plot._style import axes_or_new
 
 # More markers than this only paint over each other.
 MOST_POINTS = 30_000
@@ -77,7 +80,7 @@ class View:
 
 def open_view(f: FilterFunction, ax: Axes | None, labels: Sequence[str] | None) -> View:
     """Sets up the axes. Flat axes show two coordinates and 3-D ones three."""
-    expect(f, FilterFunction, "f")
+    check_type(f, "f", FilterFunction)
     points = f.points
     names = _axis_names(labels, points.shape[1])
     if ax is not None and getattr(ax, "name", "") == "3d" and points.shape[1] < 3:

@@ -3,13 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from joblib import effective_n_jobs
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.parallel import Parallel, delayed
 
-from rkpd._arguments import Array, as_array, as_points
+from rkpd._arguments import (
+    Array,
+    as_array,
+    as_points,
+)
 from rkpd._density import Kernel
 from rkpd._diagram import Diagram
 from rkpd._fit import diagram
@@ -53,7 +58,7 @@ def _bars_of(cloud: Array, index: int, options: dict[str, Any]) -> Diagram:
     return Diagram({dim: located[dim] for dim in located.dims}, superlevel=located.superlevel)
 
 
-class RobustPersistence(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Turns a list of `(n, d)` clouds, of any sizes, into a list of diagrams by `rkpd.diagram`.
 
     It learns nothing in `fit`. The clouds go through joblib, on threads unless `joblib.parallel_config` names
@@ -93,6 +98,13 @@ class RobustPersistence(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         options["threads"] = 1 if shared else self.threads
         jobs = [delayed(_bars_of)(cloud, index, options) for index, cloud in enumerate(_as_clouds(X))]
         return list(Parallel(n_jobs=self.n_jobs, prefer="threads")(jobs))
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        return np.array(["diagram"], dtype=object)
+
+    def set_output(self, *, transform: str | None = None) -> "RobustPersistence":
+        """A pipeline asks this of every step. Diagrams stay a list, and the next step makes the table."""
+        return self
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,21 +1,17 @@
 #pragma once
 
 #include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
 
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "rkpd/execution.hpp"
+#include "module.hpp"
+#include "rkpd/diagram.hpp"
 #include "rkpd/points.hpp"
 
 namespace rkpd::python {
-
-namespace py = pybind11;
-using namespace py::literals;
 
 template <class T>
 using ArrayOf = py::array_t<T, py::array::c_style | py::array::forcecast>;
@@ -25,6 +21,23 @@ using Shape = std::vector<py::ssize_t>;
 template <class T>
 std::span<const T> as_span(const ArrayOf<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class T>
+std::vector<T> as_vector(std::span<const T> values) {
+  return {values.begin(), values.end()};
+}
+
+/// The rows of an (m, 2) array.
+inline std::span<const Pair> as_pairs(const Array& array) {
+  return {reinterpret_cast<const Pair*>(array.data()), static_cast<std::size_t>(array.size() / 2)};
+}
+
+inline std::vector<std::vector<Pair>> as_pair_lists(const std::vector<Array>& arrays) {
+  std::vector<std::vector<Pair>> lists;
+  lists.reserve(arrays.size());
+  for (const Array& array : arrays) lists.push_back(as_vector(as_pairs(array)));
+  return lists;
 }
 
 inline Points as_points(const Array& array) {
@@ -47,18 +60,5 @@ ArrayOf<T> view(const T* data, const Shape& shape, py::handle owner) {
   array.attr("setflags")("write"_a = false);
   return array;
 }
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const py::gil_scoped_release release;
-  return work();
-}
-
-/// Each binding file declares one `const Section`. Sections are bound in layer order, so that a type is
-/// known before the signatures that use it.
-struct Section {
-  enum Layer { support, topology, filter, density, statistics };
-  Section(Layer layer, void (*bind)(py::module_&)) noexcept;
-};
 
 }  // namespace rkpd::python
