@@ -17,6 +17,13 @@ inline constexpr double kMaxNodes = 2e9;
 using Index = std::array<std::int64_t, kMaxGridDim>;
 using Location = std::array<double, kMaxGridDim>;
 
+inline std::size_t volume(const Index& shape) { return shape[0] * shape[1] * shape[2] * shape[3]; }
+
+/// The strides of an array in C order.
+inline Index strides_of(const Index& shape) {
+  return {shape[1] * shape[2] * shape[3], shape[2] * shape[3], shape[3], 1};
+}
+
 /// A function's values on a block-sparse grid: what the density layer hands to the topology layer.
 /// A dense grid is one tile of any shape. Otherwise each tile is a cube of side `tile_side(dim)`.
 struct Field {
@@ -41,7 +48,7 @@ struct Field {
   /// above this level is dropped if it is shorter than (b - coarse_above) / 10. They reach 0.07 b.
   double coarse_above = std::numeric_limits<double>::infinity();
 
-  std::size_t tile_size() const { return tile_shape[0] * tile_shape[1] * tile_shape[2] * tile_shape[3]; }
+  std::size_t tile_size() const { return volume(tile_shape); }
 };
 
 constexpr std::int64_t tile_side(std::size_t dim) {

@@ -97,10 +97,6 @@ void for_each_index(const Index& shape, const Visit& visit) {
         for (i[3] = 0; i[3] < shape[3]; ++i[3]) visit(i);
 }
 
-inline Index strides_of(const Index& shape) {
-  return {shape[1] * shape[2] * shape[3], shape[2] * shape[3], shape[3], 1};
-}
-
 inline std::int64_t dot(const Index& a, const Index& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
@@ -112,7 +108,5 @@ inline std::size_t task_size(std::size_t count, std::size_t least, std::size_t m
 
 /// Fibonacci hashing, to a number of this many bits.
 inline std::size_t hash_of(Cell cell, int bits) { return cell * 0x9E3779B97F4A7C15 >> (64 - bits); }
-
-inline std::size_t volume(const Index& shape) { return shape[0] * shape[1] * shape[2] * shape[3]; }
 
 }  // namespace rkpd::topology

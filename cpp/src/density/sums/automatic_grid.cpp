@@ -152,7 +152,7 @@ Field AutomaticGrid::paint(const Weights& weights_of) const {
     Canvas canvas{{{}, {step_, step_, step_, step_}}, {}};
     for (Index first : part.tiles) {
       for (std::int64_t& node : first) node *= tile_side(dim_);
-      canvas.tiles.push_back({first, field.tile_shape, strides_of(dim_, field.tile_shape), values});
+      canvas.tiles.push_back({first, field.tile_shape, strides_of(field.tile_shape), values});
       values += field.tile_size();
     }
     add_grid_sums(kernel_, part.tree, weights_of(part), canvas);

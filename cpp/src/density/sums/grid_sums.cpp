@@ -118,8 +118,8 @@ class Painter {
   void stamp(const NodeView& tile, std::span<const double> weights, Buffer<double>& scratch) const {
     const double bandwidth = term_.kernel.bandwidth;
     const Box box = box_of(tile), region = box.widened(reach_);
-    const Index cube{tile_side(dim_), tile_side(dim_), tile_side(dim_), tile_side(dim_)},
-        stride = strides_of(dim_, cube);
+    Index cube{1, 1, 1, 1};
+    std::fill_n(cube.begin(), dim_, tile_side(dim_));
     simd::Stamp stamp{static_cast<int>(dim_), static_cast<int>(cube[0]), {}, reach_ / bandwidth, nullptr};
     for (std::size_t axis = 0; axis < dim_; ++axis) stamp.step[axis] = canvas_.frame.step[axis] / bandwidth;
     const auto add_stamp = simd::kernels<simd::DirectKernels>().add_stamp;
@@ -134,13 +134,13 @@ class Painter {
           centre[axis] = (x - box.low[axis]) / bandwidth;
         }
         if (!near) continue;
-        if (!stamp.values) scratch.assign(cube[0] * stride[0], 0.0);
+        if (!stamp.values) scratch.assign(volume(cube), 0.0);
         stamp.values = scratch.data();
         add_stamp(stamp, centre.data(), weights[position]);
         if (++stamped % kStampsPerCheckpoint == 0) checkpoint();
       }
     });
-    if (stamp.values) add_common(dim_, {tile.first, cube, stride, stamp.values}, tile);
+    if (stamp.values) add_common(dim_, {tile.first, cube, strides_of(cube), stamp.values}, tile);
   }
 
   const GaussianTerm& term_;
@@ -155,18 +155,11 @@ class Painter {
 
 }  // namespace
 
-Index strides_of(std::size_t dim, const Index& shape) {
-  Index stride{};
-  stride[dim - 1] = 1;
-  for (std::size_t axis = dim - 1; axis-- > 0;) stride[axis] = stride[axis + 1] * shape[axis + 1];
-  return stride;
-}
-
 Canvas Canvas::over(const Grid& grid, std::span<double> values) {
   const std::size_t dim = grid.dim();
   const std::int64_t side = tile_side(dim);
   Canvas canvas{};
-  Index shape{}, last{};
+  Index shape{1, 1, 1, 1}, last{};
   for (std::size_t axis = 0; axis < dim; ++axis) {
     canvas.frame.origin[axis] = grid.lower()[axis];
     canvas.frame.step[axis] = grid.step()[axis];
@@ -174,7 +167,7 @@ Canvas Canvas::over(const Grid& grid, std::span<double> values) {
     last[axis] = (shape[axis] - 1) / side;
   }
   for_indices({}, last, [&](const Index& position) {
-    NodeView tile{{}, {}, strides_of(dim, shape), values.data()};
+    NodeView tile{{}, {}, strides_of(shape), values.data()};
     for (std::size_t axis = 0; axis < dim; ++axis) {
       tile.first[axis] = position[axis] * side;
       tile.shape[axis] = std::min(side, shape[axis] - tile.first[axis]);

@@ -35,7 +35,4 @@ void for_indices(const Index& first, const Index& last, const Visit& visit) {
   }
 }
 
-/// The strides of an array in C order.
-Index strides_of(std::size_t dim, const Index& shape);
-
 }  // namespace rkpd
