@@ -83,6 +83,16 @@ TEST_CASE("a k-d tree is tight, shallow and blind to row order") {
   }
 }
 
+TEST_CASE("a k-d tree's order does not depend on the threads") {
+  const std::vector<double> values = draw(Kind::normal, 2 * 40'000);
+  const auto rows = [&](int threads) {
+    const ExecutionScope scope({.threads = threads});
+    const KdTree tree({values, 2}, 8);
+    return std::vector<Row>(tree.rows().begin(), tree.rows().end());
+  };
+  CHECK(rows(1) == rows(3));
+}
+
 TEST_CASE("a k-d tree stops at its resolution") {
   const std::vector<double> values{0, 0.1, 0.2, 0.3, 5, 5.1, 5.2};
   CHECK(KdTree({values, 1}, 1, 1).leaves().size() == 2);

@@ -1,12 +1,11 @@
 #include "spatial/kd_tree.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
+#include <functional>
 #include <utility>
 #include <vector>
 
-#include "simd/tree.hpp"
+#include "spatial/point_columns.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -16,58 +15,48 @@ namespace {
 // geometric sequence it peels one point at a time, so this many lopsided cuts in a row bring a median cut.
 constexpr int kMaxLopsidedCuts = 16;
 constexpr std::size_t kLopsidedRatio = 8;
-// A subtree of this many coordinates stays in the cache, and is one thread's task.
-constexpr std::size_t kSubtreeValues = std::size_t{1} << 15;
+// Nodes above this share of the points are cut by all threads together. Each of the others is one task.
+constexpr std::size_t kSubtrees = 12;
+// A smaller subtree is not worth a thread's while.
+constexpr std::size_t kFewestSubtreeValues = std::size_t{1} << 14;
 
 }  // namespace
 
 class KdTree::Builder {
  public:
-  Builder(KdTree& tree, std::size_t leaf_size, double resolution)
-      : tree_(tree), dim_(tree.dim_), leaf_size_(leaf_size), resolution_(resolution) {}
+  Builder(KdTree& tree, const PointColumns& points, std::size_t leaf_size, double resolution)
+      : tree_(tree), points_(points), dim_(tree.dim_), leaf_size_(leaf_size), resolution_(resolution) {}
 
-  void build() {
-    Part top = start(0, tree_.size(), 0);
-    const std::vector<NodeId> roots = grow_top(top);
+  void build(const std::vector<double>& corners) {
+    Part top = start({0, static_cast<Row>(tree_.size()), 0, 0}, corners.data(), 0);
+    std::vector<NodeId> roots;
+    grow_top(top, kRoot, roots);
+    // The largest go first, so that the threads finish together.
+    std::ranges::stable_sort(roots, std::greater<>(), [&](NodeId id) { return top.nodes[id].size(); });
     std::vector<Part> subtrees(roots.size());
     parallel_tasks(roots.size(), [&](std::size_t i) {
-      const Node& root = top.nodes[roots[i]];
-      subtrees[i] = start(root.begin, root.end, top.lopsided[roots[i]]);
-      grow(subtrees[i], kRoot);
+      Part part = start(top.nodes[roots[i]], box(top, roots[i]), top.lopsided[roots[i]]);
+      grow(part, kRoot);
+      subtrees[i] = std::move(part);
     });
     assemble(top, roots, subtrees);
     list_leaves(kRoot);
   }
 
  private:
+  using Run = PointColumns::Run;
+
   // Nodes that are numbered from their own root.
   struct Part {
     Buffer<Node> nodes;
     Buffer<double> boxes;
-    Buffer<int> lopsided;
+    Buffer<int> lopsided;  // How many cuts in a row were, on the way to each node.
   };
 
-  double* axis(std::size_t j) const { return &tree_.coordinates_[j * tree_.stride()]; }
   double* box(Part& part, NodeId id) const { return &part.boxes[2 * dim_ * id]; }
 
-  NodeId add_nodes(Part& part, std::size_t count) const {
-    const std::size_t first = part.nodes.size();
-    part.nodes.resize(first + count);
-    part.boxes.resize(2 * dim_ * (first + count));
-    part.lopsided.resize(first + count);
-    return first;
-  }
-
-  void set_leaf(Part& part, NodeId id, Row begin, Row end, int lopsided) const {
-    part.nodes[id] = {begin, end, 0, 0};
-    part.lopsided[id] = lopsided;
-    kernels_.bound(axis(0) + begin, tree_.stride(), dim_, end - begin, box(part, id));
-  }
-
-  Part start(Row begin, Row end, int lopsided) const {
-    Part part;
-    set_leaf(part, add_nodes(part, 1), begin, end, lopsided);
-    return part;
+  Part start(const Node& root, const double* corners, int lopsided) const {
+    return {{root}, {corners, corners + 2 * dim_}, {lopsided}};
   }
 
   std::size_t longest_axis(const double* corners) const {
@@ -84,93 +73,48 @@ class KdTree::Builder {
     return corners[dim_ + j] - corners[j] >= resolution_;
   }
 
-  // Splits the large nodes, a level at a time. Returns those that are left to split.
-  std::vector<NodeId> grow_top(Part& top) const {
-    std::vector<NodeId> roots, large;
-    for (NodeId first = kRoot; first < top.nodes.size();) {
-      large.clear();
-      for (; first < top.nodes.size(); ++first) {
-        if (!needs_split(top, first)) continue;
-        (top.nodes[first].size() * dim_ > kSubtreeValues ? large : roots).push_back(first);
-      }
-      add_nodes(top, 2 * large.size());
-      parallel_tasks(large.size(), [&](std::size_t i) { split(top, large[i], first + 2 * i); });
-    }
-    return roots;
+  // Splits the large nodes, and lists those that are left to split.
+  void grow_top(Part& top, NodeId id, std::vector<NodeId>& roots) const {
+    if (!needs_split(top, id)) return;
+    const std::size_t largest = std::max(tree_.size() / kSubtrees, kFewestSubtreeValues / dim_);
+    if (top.nodes[id].size() <= largest) return roots.push_back(id);
+    const NodeId left = split(top, id, &PointColumns::cut_at_value_in_parallel);
+    grow_top(top, left, roots);
+    grow_top(top, left + 1, roots);
   }
 
   void grow(Part& part, NodeId id) const {
     if (!needs_split(part, id)) return;
-    const NodeId left = add_nodes(part, 2);
-    split(part, id, left);
+    if (part.nodes[id].size() * dim_ > kCheapGrain) checkpoint();
+    const NodeId left = split(part, id, &PointColumns::cut_at_value);
     grow(part, left);
     grow(part, left + 1);
   }
 
-  void split(Part& part, NodeId id, NodeId left) const {
-    Node& node = part.nodes[id];
+  // Adds the node's two children, and returns the first.
+  NodeId split(Part& part, NodeId id, decltype(&PointColumns::cut_at_value) cut_at_value) const {
+    const NodeId left = part.nodes.size();
+    part.boxes.resize(2 * dim_ * (left + 2));
+    const Run run{part.nodes[id].begin, part.nodes[id].end};
     const double* corners = box(part, id);
     const std::size_t j = longest_axis(corners);
     const double low = corners[j], high = corners[dim_ + j], centre = low / 2 + high / 2;
-    Row middle = node.begin + node.size() / 2;
-    if (low < high && part.lopsided[id] < kMaxLopsidedCuts) {
-      middle = cut_at_value(node, j, centre > low ? centre : high);
-    } else if (low < high) {
-      cut_at_position(node, j, middle);
+    Row middle = run.middle();
+    if (low == high) {
+      for (const NodeId child : {left, left + 1}) std::copy_n(corners, 2 * dim_, box(part, child));
+    } else if (part.lopsided[id] < kMaxLopsidedCuts) {
+      middle = (points_.*cut_at_value)(run, j, centre > low ? centre : high, box(part, left));
+    } else {
+      points_.cut_at_median(run, j, box(part, left));
     }
-    const bool even = kLopsidedRatio * std::min(middle - node.begin, node.end - middle) >= node.size();
+    const bool even = kLopsidedRatio * std::min(middle - run.begin, run.end - middle) >= run.size();
     const int lopsided = even ? 0 : part.lopsided[id] + 1;
-    node.left = left;
-    node.right = left + 1;
-    set_leaf(part, node.left, node.begin, middle, lopsided);
-    set_leaf(part, node.right, middle, node.end, lopsided);
-  }
-
-  // Misplaced points are listed in blocks and then swapped, since a branch for each would be a coin toss.
-  Row cut_at_value(const Node& node, std::size_t j, double value) const {
-    constexpr std::size_t kBlock = 256;
-    const double* key = axis(j);
-    const Row middle = node.begin + kernels_.count_below(key + node.begin, node.size(), value);
-    std::array<Row, kBlock> too_high, too_low;
-    for (std::size_t left = node.begin, right = middle; left < middle;) {
-      std::size_t count = 0;
-      for (const std::size_t stop = std::min<std::size_t>(middle, left + kBlock); left < stop; ++left) {
-        too_high[count] = left;
-        count += key[left] >= value;
-      }
-      for (std::size_t found = 0; found < count; ++right) {
-        too_low[found] = right;
-        found += key[right] < value;
-      }
-      const auto swap_block = [&](auto* values) {
-        for (std::size_t i = 0; i < count; ++i) std::swap(values[too_high[i]], values[too_low[i]]);
-      };
-      for (std::size_t other = 0; other < dim_; ++other) swap_block(axis(other));
-      swap_block(tree_.rows_.data());
+    part.nodes[id] = {run.begin, run.end, left, left + 1};
+    for (const Run half : {Run{run.begin, middle}, Run{middle, run.end}}) {
+      part.nodes.push_back({half.begin, half.end, 0, 0});
+      part.lopsided.push_back(lopsided);
     }
-    return middle;
-  }
-
-  // The other axes break ties, so that the halves do not depend on the order of the rows.
-  void cut_at_position(const Node& node, std::size_t j, Row middle) const {
-    Buffer<std::pair<double, Row>> order(node.size());
-    for (Row i = node.begin; i < node.end; ++i) order[i - node.begin] = {axis(j)[i], i};
-    std::size_t comparisons = 0;
-    std::nth_element(order.begin(), order.begin() + (middle - node.begin), order.end(), [&](auto a, auto b) {
-      if (++comparisons % kCheapGrain == 0) checkpoint();
-      for (std::size_t next = 0; a.first == b.first && next < dim_; ++next) {
-        a.first = axis(next)[a.second];
-        b.first = axis(next)[b.second];
-      }
-      return a.first < b.first;
-    });
-    const auto permute = [&](auto* values) {
-      checkpoint();
-      for (auto& [value, position] : order) value = values[position];
-      for (Row i = node.begin; i < node.end; ++i) values[i] = order[i - node.begin].first;
-    };
-    for (std::size_t other = 0; other < dim_; ++other) permute(axis(other));
-    permute(tree_.rows_.data());
+    return left;
   }
 
   // Appends each subtree to the top, which already holds its root.
@@ -201,10 +145,10 @@ class KdTree::Builder {
   }
 
   KdTree& tree_;
+  PointColumns points_;
   std::size_t dim_;
   std::size_t leaf_size_;
   double resolution_;
-  const simd::TreeKernels& kernels_ = simd::kernels<simd::TreeKernels>();
 };
 
 KdTree::KdTree(Points points, std::size_t leaf_size, double resolution) : dim_(points.dim) {
@@ -212,15 +156,9 @@ KdTree::KdTree(Points points, std::size_t leaf_size, double resolution) : dim_(p
                  "take a sample");
   rows_.resize(points.size());
   coordinates_.resize(dim_ * stride());
-  parallel_for(size(), kCheapGrain / dim_ + 1, [&](std::size_t begin, std::size_t end) {
-    std::iota(rows_.begin() + begin, rows_.begin() + end, begin);
-    for (std::size_t j = 0; j < dim_; ++j) {
-      double* values = &coordinates_[j * stride()];
-      for (std::size_t row = begin; row < end; ++row) values[row] = points[row][j];
-    }
-  });
   for (std::size_t j = 0; j < dim_; ++j) std::fill_n(&coordinates_[j * stride() + size()], kPadding, 0.0);
-  Builder(*this, leaf_size, resolution).build();
+  const PointColumns columns(coordinates_.data(), stride(), dim_, rows_.data());
+  Builder(*this, columns, leaf_size, resolution).build(columns.load(points));
 }
 
 }  // namespace rkpd

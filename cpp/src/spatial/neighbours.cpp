@@ -28,7 +28,8 @@ double max_list_length(const KdTree& tree, std::size_t queries) {
 
 // Enough for a thread's while, and for a block's queries to share their candidates.
 std::size_t task_size(std::size_t queries, double weight) {
-  return std::max<std::size_t>(std::min<double>(queries / 16.0, 1024 + 16 * weight), 256);
+  const double fewest = std::clamp(2048 / weight, 16.0, 128.0);
+  return static_cast<std::size_t>(std::clamp(queries / 16.0, fewest, 1024 + 16 * weight));
 }
 
 void search_tree(const KdTree& tree, const Queries& queries, const Queries::Block& block, double weight,
