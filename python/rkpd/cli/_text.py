@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,6 @@ class TextRows:
     def __init__(self, text: bytes, layout: Layout, columns: list[int]) -> None:
         self._layout, self._columns = layout, columns
         self._body = _body(text, layout)
-        self._lines: list[bytes] = []
         cells, misshapen = _parse(self._body, layout, columns)
 
         lines = _first_lines(self._body, layout, cells.num_rows + len(misshapen))
@@ -57,10 +57,12 @@ class TextRows:
         for axis, column in enumerate(cells.columns):
             values[well_formed, axis] = _numbers(column, layout)
 
-        unread = np.flatnonzero(np.isnan(values[:, 0])).tolist()
-        void = [row for row in unread if self._is_void(lines[row])]
-        self.values: Array = np.delete(values, void, axis=0) if void else values
-        self.lines: Lines = np.delete(lines, void)
+        void = np.isnan(values[:, 0])
+        if void.any():
+            void[void] = self._are_void(lines[void])
+            values, lines = values[~void], lines[~void]
+        self.values: Array = values
+        self.lines: Lines = lines
 
     def describe(self, row: int) -> str:
         cells, names = self._cells(self.lines[row]), self._layout.names
@@ -74,9 +76,20 @@ class TextRows:
         hint = " (pass --decimal to name the decimal mark)" if unclear else ""
         return f"{label(names, column)} is {cell[:40]!r}, not a finite number{hint}"
 
+    @cached_property
+    def _starts(self) -> NDArray[np.intp]:
+        """Where each line of the body starts, and where the last one ends."""
+        return np.flatnonzero(np.frombuffer(b"\n" + self._body, np.uint8) == ord("\n"))
+
     def _cells(self, line: int) -> list[str]:
-        self._lines = self._lines or self._body.split(b"\n")
-        return split(self._lines[line - self._layout.start - 1].decode(), self._layout.delimiter)
+        start, end = self._starts[line - self._layout.start - 1 :][:2]
+        return split(self._body[start : end - 1].decode(), self._layout.delimiter)
+
+    def _are_void(self, lines: Lines) -> NDArray[np.bool_]:
+        # Some programs save an empty line after every row, so those are found all at once.
+        void: NDArray[np.bool_] = np.diff(self._starts)[lines - self._layout.start - 1] == 1
+        void[~void] = [self._is_void(line) for line in lines[~void]]
+        return void
 
     def _is_void(self, line: int) -> bool:
         cells = self._cells(line)
@@ -90,10 +103,19 @@ def _body(text: bytes, layout: Layout) -> bytes:
     if b"#" in body:
         body = re.sub(rb"\n#(?=\s|$)[^\n]*", b"\n", b"\n" + body)[1:]
     if layout.delimiter == " ":
-        body = b"\n".join([b" ".join(line.split()) for line in body.split(b"\n")])
+        body = _single_spaced(body)
     elif b'"' in body:  # pyarrow takes a quote after a space for text.
         body = body.replace(f'{layout.delimiter} "'.encode(), f'{layout.delimiter}"'.encode())
     return body + b"\n"
+
+
+def _single_spaced(body: bytes) -> bytes:
+    """One space between the fields of a line, and none at its ends."""
+    codes = np.frombuffer(b"\n" + body.replace(b"\t", b" ") + b"\n", np.uint8)
+    for step in (-1, 1):  # Drops the spaces before a space or a line's end, then those after one.
+        padding = (codes == ord(" ")) & np.roll(codes <= ord(" "), step)
+        codes = codes[~padding] if padding.any() else codes
+    return codes[1:-1].tobytes()
 
 
 def _parse(body: bytes, layout: Layout, columns: list[int]) -> tuple[pa.Table, list[int]]:
@@ -120,6 +142,8 @@ def _parse(body: bytes, layout: Layout, columns: list[int]) -> tuple[pa.Table, l
             include_columns=[names[column] for column in columns],
             column_types=dict.fromkeys(names, pa.string()),
             check_utf8=False,
+            strings_can_be_null=True,
+            null_values=[""],
         ),
     )
     return cells, misshapen
@@ -145,7 +169,7 @@ def _numbers(cells: pa.ChunkedArray, layout: Layout) -> Array:
         for old, new in ((".", "\0"), (",", "."), ("\0", ",")):
             cells = pc.replace_substring(cells, old, new)
     try:
-        numbers = cells.cast(pa.float64())
+        numbers = pc.ascii_trim_whitespace(cells).cast(pa.float64())
     except pa.ArrowInvalid:
         cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
         valid = pc.match_substring_regex(cells, _NUMBER)
@@ -154,5 +178,7 @@ def _numbers(cells: pa.ChunkedArray, layout: Layout) -> Array:
         numbers = pc.if_else(valid, pc.replace_substring_regex(cells, _SEPARATOR, ""), "nan").cast(
             pa.float64()
         )
+    if numbers.null_count:
+        numbers = numbers.fill_null(np.nan)
     # `to_numpy` would import pandas, which takes longer than reading a million rows.
     return np.concatenate([np.empty(0), *(np.from_dlpack(chunk) for chunk in numbers.chunks)])
