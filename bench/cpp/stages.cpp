@@ -81,6 +81,16 @@ double refit(const Density& fit, const Input& in, const Loss& loss) {
       .rejected_share();
 }
 
+double top_cycle(const Density& fit, const Input& in) {
+  const Diagram found = fit.diagram({}, in.execution);
+  const std::size_t dim = in.dim - 1;
+  return found[dim].empty() ? 0 : static_cast<double>(cycle(found, dim, 0, in.execution).faces.size());
+}
+
+double largest_cluster(const Density& fit, const Input& in) {
+  return static_cast<double>(std::ranges::count(labels(fit.diagram({}, in.execution), 1, in.execution), 0));
+}
+
 Work noise_persistence(const Input& in) {
   const std::vector shape(in.dim, static_cast<std::int64_t>(std::ceil(std::pow(in.size, 1.0 / in.dim))));
   std::vector<double> values(static_cast<std::size_t>(std::pow(shape[0], in.dim)));
@@ -109,12 +119,22 @@ std::vector<Stage> stages() {
       from_fit("automatic grid and persistence",
                [](const Density& f, const Input& in) { return longest(f.diagram({}, in.execution)); }),
       {"persistence of noise", noise_persistence},
-      from_fit("labels",
+      from_cloud(
+          "whole job, Matern 3/2",
+          [](Points x, Run run) { return longest(diagram(x, {.kernel = Kernel::matern32}, {}, run)); }),
+      from_fit("confidence band",
                [](const Density& f, const Input& in) {
-                 const std::vector<std::int64_t> clusters =
-                     labels(f.diagram({}, in.execution), 1, in.execution);
-                 return static_cast<double>(std::count(clusters.begin(), clusters.end(), 0));
+                 return f.confidence_band({.seed = 0}, in.execution).threshold(0, 1);
                }),
+      from_fit("diagram and cycle", top_cycle),
+      from_fit("diagram and labels", largest_cluster),
+      from_fit("persistence influence",
+               [](const Density& f, const Input& in) {
+                 const Points first{f.points().coordinates.first(in.dim), in.dim};
+                 return persistence_influence(f, first, {}, in.execution).front();
+               }),
+      from_cloud("distance to measure at the points",
+                 [](Points x, Run run) { return highest(dtm(x, {}, run)(x, run)); }),
       from_cloud("distance to measure",
                  [](Points x, Run run) { return dtm(x, {}, run).diagram({}, run)[0][0].low; }),
       from_diagrams("bottleneck",
