@@ -88,6 +88,11 @@ TEST_CASE("Matern sums are in proportion to the plain sum, whether few or many")
     for (std::size_t row = 0; row < size; row += size / 20) {
       CHECK(std::abs(values[row] - std::numbers::sqrt3 / 2 * plain_sum(density, &cloud[row])) < 1e-6);
     }
+    const std::vector<double> nodes = density.on_grid(Grid({-3}, {0.02}, {300}), {.threads = 2});
+    for (std::size_t i = 0; i < nodes.size(); i += 10) {
+      const double place = -3 + 0.02 * i;
+      CHECK(std::abs(nodes[i] - std::numbers::sqrt3 / 2 * plain_sum(density, &place)) < 1e-6);
+    }
   }
 }
 

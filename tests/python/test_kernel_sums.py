@@ -64,6 +64,26 @@ def test_crowded_clouds(dim, kernel):
     assert np.abs(fit(points)[::400] - expected).max() <= 1e-6 * expected.max()
 
 
+@pytest.mark.parametrize("tol", [1e-4, 1e-6, 1e-9])
+@pytest.mark.parametrize("kernel", KERNELS[1:])
+@pytest.mark.parametrize("shape", ["even", "shell", "nested"])
+def test_matern_layers_hold_the_tolerance(shape, kernel, tol):
+    """Errors add up most in an even cloud and at the centre of a shell. Nested clumps use every layer."""
+    rng = np.random.default_rng(0)
+    normal = rng.normal(size=(2500, 3))
+    points = {
+        "even": rng.uniform(-6, 6, normal.shape),
+        "shell": 6 * normal / np.linalg.norm(normal, axis=1, keepdims=True),
+        "nested": normal * 10 ** rng.uniform(-6, 0.5, (len(normal), 1)),
+    }[shape]
+    points[0] = 0
+    fit = rkpd.kde(points, bandwidth=1, kernel=kernel, tol=tol)
+    values, grid = fit(points), rkpd.Grid(-1.2, 0.2, (12, 12, 12))
+    for actual, places in (values, points), (fit.on_grid(grid).ravel(), reference.nodes(grid)):
+        expected = reference.density(places[::157], points, fit.weights, 1, kernel)
+        assert np.abs(actual[::157] - expected).max() <= tol * values.max()
+
+
 @pytest.mark.parametrize("dim", [5, 10, 100])
 def test_many_dimensions(dim):
     rng = np.random.default_rng(dim)

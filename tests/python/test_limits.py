@@ -27,7 +27,7 @@ assert int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) < 400
         ("rkpd.dtm(cloud).diagram(rkpd.Grid(0, 1, (1000, 1000, 1000)))", "larger step"),
         ("rkpd.Grid(0, 1, (2**30,) * 4)", "limit"),
         ("rkpd.diagram(cloud, bandwidth=0.002)", "larger bandwidth"),
-        ("rkpd.diagram(cloud.reshape(-1, 4), bandwidth=0.1, kernel='matern12')", "larger bandwidth"),
+        ("rkpd.diagram(cloud.reshape(-1, 4)[:5000], bandwidth=0.1, kernel='matern12')", "larger bandwidth"),
         ("rkpd.diagram(cloud.reshape(-1, 5))", "1 to 4 columns"),
         ("rkpd.kde(cloud).confidence_band(resamples=10**9)", "resamples"),
         ("rkpd.kde(cloud).confidence_band(grid=rkpd.Grid(0, 1, (1000, 1000, 1000)))", "larger step"),

@@ -47,7 +47,9 @@ void KernelDensity::sums(Points query, double scale, std::span<double> values) c
 void KernelDensity::unit_sums(const Grid& grid, std::span<double> values) const {
   // One pass does not repay a fine tree: leaves need only be small enough that their lattices fit in a cache.
   constexpr double kLeafBandwidths[] = {2048, 80, 20, 8};
-  const KdTree tree(points(), 64, kLeafBandwidths[dim_ - 1] * fit_.bandwidth);
+  // Those of a Matern kernel's later layers are finer.
+  const double share = fit_.kernel == Kernel::gaussian ? 1 : 0.125;
+  const KdTree tree(points(), 64, share * kLeafBandwidths[dim_ - 1] * fit_.bandwidth);
   fill_zeros(values);
   add_grid_sums(kernel(), tree, to_tree_order(tree, weights()), Canvas::over(grid, values));
 }

@@ -16,7 +16,7 @@ constexpr double kHeldShare = 1e-3;
 // Drift is seen only in the smaller cloud. It peaks at the weights that move, which are all there.
 constexpr double kSafety = 1.25;
 // In nanoseconds a point.
-constexpr double kProposalCost = 2;
+constexpr double kProposalCost = 2, kDearStep = 20;
 
 // The counts between which a weight is on the ramp.
 struct Ramp {
@@ -58,8 +58,9 @@ KdTree subtree(const KernelSums& sums, std::span<const Row> positions) {
 bool Kirwls::step_near_ramp(const Rule& rule, const Stopping& stopping) {
   const WeightFunction phi = rule(*this);
   if (!std::holds_alternative<HampelKnots>(phi) || counts_.size() < kSampleSize) return false;
-  // Narrowing down and catching up cost about a full step, which cheap steps would take too long to repay.
-  if (last_cost_ + kProposalCost * counts_.size() < full_cost_ / 8) return false;
+  // Narrowing down and catching up cost up to a full step, which cheap steps would take too long to repay.
+  const double step_cost = last_cost_ + kProposalCost * counts_.size();
+  if (step_cost < std::min(full_cost_ / 8, kDearStep * counts_.size())) return false;
   const Ramp start(*this, std::get<HampelKnots>(phi));
   const double margin = choose_margin(counts_, start), largest_move = largest(block_moves_);
   // A count feels the moves of several neighbours, so a narrower margin would last only a step or two.

@@ -7,13 +7,21 @@
 
 namespace rkpd::simd {
 
-enum class Profile { quick_gaussian, gaussian, matern12, matern32, matern52 };
+enum class Profile { quick_gaussian, gaussian, matern12, matern32, matern52, radial };
+
+/// A function of the distance r: a polynomial in 2 r / reach - 1 within the reach, and 0 beyond it.
+struct Radial {
+  const double* coefficients;  ///< By rising power.
+  std::size_t size;
+  double reach;
+};
 
 /// Targets are summed this many at a time, at most.
 inline constexpr std::size_t kTargetBlock = 32;
 
 struct PairSum {
   Profile profile;
+  Radial radial;
   std::size_t dim;
   double unit;            ///< A power of two, so that it scales coordinates exactly.
   double bandwidth;       ///< Already times `unit`.
@@ -23,12 +31,12 @@ struct PairSum {
   double* sums;  ///< One for each target.
 };
 
-/// A Gaussian on a cube of grid nodes. Its axes are the last `dim` of four; the others have one node.
+/// A kernel on a cube of grid nodes. Its axes are the last `dim` of four; the others have one node.
 struct Stamp {
   int dim;
   int side;        ///< A multiple of 8, up to `kMaxStampSide`.
   double step[4];  ///< In bandwidths, as is the reach.
-  double reach;
+  Radial radial;   ///< Without coefficients, it is the Gaussian within that reach.
   double* values;
 };
 inline constexpr int kMaxStampSide = 256;

@@ -13,6 +13,8 @@ namespace {
 constexpr double kIslandExtent = 1 << 20;
 // A node's value, and about what persistence needs for it.
 constexpr double kBytesPerNode = 12;
+// The share of the accuracy that may go to Matern terms whose peaks are only bounded.
+constexpr double kUnmeasuredShare = 0.15;
 
 void require_room(double tiles, std::size_t dim) {
   constexpr auto kWayOut = "use a larger bandwidth, or pass a coarser grid";
@@ -31,7 +33,8 @@ double automatic_step(const ScaledKernel& kernel, Points points, std::span<const
   if (kernel.kind == Kernel::gaussian) return steps_per_distance * std::sqrt(2 * allowed) * kernel.bandwidth;
 
   // The narrow terms of a Matern kernel matter only as far as their peaks stand out.
-  const std::vector<GaussianTerm> terms = gaussian_terms({kernel.kind, kernel.bandwidth, 1e-3});
+  const std::vector<GaussianTerm> terms =
+      gaussian_terms({kernel.kind, kernel.bandwidth, allowed}, points.dim);
   std::vector<double> peaks(terms.size());
   const auto step_for = [&](double highest) {
     for (double distance = kernel.bandwidth;; distance *= 0.95) {
@@ -52,10 +55,15 @@ double automatic_step(const ScaledKernel& kernel, Points points, std::span<const
   const KdTree tree = summation_tree(points, kernel);
   const Buffer<double> ordered = to_tree_order(tree, weights);
   Buffer<double> total(tree.size(), 0.0);
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    const Buffer<double> sums = KernelSums(terms[k].kernel, tree, tree)(ordered);
-    for (std::size_t i = 0; i < sums.size(); ++i) total[i] += terms[k].weight * sums[i];
-    peaks[k] = terms[k].weight * largest(sums);
+  // No Gaussian sum is above a wider one. That bound serves once the terms that are left are light.
+  double peak = std::reduce(weights.begin(), weights.end()), weight_left = 1;
+  for (std::size_t k = 0; k < terms.size(); weight_left -= terms[k++].weight) {
+    if (weight_left * peak > kUnmeasuredShare * allowed * largest(total)) {
+      const Buffer<double> sums = KernelSums(terms[k].kernel, tree, tree)(ordered);
+      for_each_index(sums.size(), [&](std::size_t i) { total[i] += terms[k].weight * sums[i]; });
+      peak = largest(sums);
+    }
+    peaks[k] = terms[k].weight * peak;
   }
   return step_for(largest(total));
 }

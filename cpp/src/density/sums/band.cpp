@@ -149,18 +149,27 @@ void add_common(std::size_t dim, const NodeView& from, const NodeView& to) {
            to.stride.data());
 }
 
-void apply_band(const Band& band, std::size_t axis, NodeArray& array, NodeArray& spare) {
-  Index first = array.first, shape = array.shape;
+void add_arrays(std::span<NodeArray> from, NodeArray& to) {
+  parallel_for(to.shape[0], 1 + kCheapGrain / to.stride[0], [&](std::size_t begin, std::size_t end) {
+    NodeView slab = NodeView::of(to);
+    slab.first[0] += begin;
+    slab.shape[0] = end - begin;
+    slab.values += begin * slab.stride[0];
+    for (NodeArray& array : from) add_common(to.dim, NodeView::of(array), slab);
+  });
+}
+
+void apply_band(const Band& band, std::size_t axis, const NodeArray& input, NodeArray& output) {
+  Index first = input.first, shape = input.shape;
   first[axis] = band.first;
   shape[axis] = band.count;
-  spare.reshape(array.dim, first, shape);
+  output.reshape(input.dim, first, shape);
   for (std::int64_t done = 0; done < band.count; done += kBandChunk) {
     const Band part{band.first + done, std::min(kBandChunk, band.count - done), band.length,
                     std::cref(band.row)};
-    axis + 1 == array.dim ? apply_along_rows(part, array, spare)
-                          : apply_across_rows(part, axis, array, spare);
+    axis + 1 == input.dim ? apply_along_rows(part, input, output)
+                          : apply_across_rows(part, axis, input, output);
   }
-  std::swap(array, spare);
 }
 
 }  // namespace rkpd

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <vector>
+#include <span>
 
 #include "support/field.hpp"
 #include "support/memory.hpp"
@@ -38,6 +38,8 @@ struct NodeView {
 
 /// Adds `from` to `to` at the nodes that both hold.
 void add_common(std::size_t dim, const NodeView& from, const NodeView& to);
+/// The same for several arrays, in their order, on all threads.
+void add_arrays(std::span<NodeArray> from, NodeArray& to);
 
 /// A banded linear map along one axis. Output node i is the sum over `length` input nodes, from the one that
 /// row(i, coefficients) returns. That start never falls as i rises.
@@ -48,7 +50,7 @@ struct Band {
   std::function<std::int64_t(std::int64_t, double*)> row;
 };
 
-/// Replaces `array` by its image, taking the nodes that it lacks as zero.
-void apply_band(const Band& band, std::size_t axis, NodeArray& array, NodeArray& spare);
+/// Sets `output` to the image of `input`, taking the nodes that it lacks as zero.
+void apply_band(const Band& band, std::size_t axis, const NodeArray& input, NodeArray& output);
 
 }  // namespace rkpd

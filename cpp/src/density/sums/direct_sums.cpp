@@ -17,14 +17,16 @@ constexpr std::size_t kCheckpointWork = std::size_t{1} << 22;
 constexpr std::size_t kCachedValues = 1 << 14;
 constexpr std::size_t kTargetRun = 8 * simd::kTargetBlock;
 
-simd::Profile profile_of(const ScaledKernel& kernel) {
+simd::Profile profile_of(const Layer& layer) {
+  if (!layer.first) return simd::Profile::radial;
+  const ScaledKernel& kernel = layer.kernel;
   if (kernel.kind == Kernel::matern12) return simd::Profile::matern12;
   if (kernel.kind == Kernel::matern32) return simd::Profile::matern32;
   if (kernel.kind == Kernel::matern52) return simd::Profile::matern52;
   return kernel.precise() ? simd::Profile::gaussian : simd::Profile::quick_gaussian;
 }
 
-Buffer<double> pack(const KdTree& tree, const std::vector<Sources>& runs, double unit, double scale) {
+Buffer<double> pack(const KdTree& tree, const std::vector<Sources>& runs, double unit) {
   std::size_t count = 0;
   for (const Sources& run : runs) count += run.size();
   Buffer<double> packed(count * (tree.dim() + 1));
@@ -33,7 +35,7 @@ Buffer<double> pack(const KdTree& tree, const std::vector<Sources>& runs, double
     for (std::size_t i = 0; i < run.size(); ++i) {
       for (std::size_t axis = 0; axis < tree.dim(); ++axis)
         *next++ = tree.axis(axis)[run.positions[i]] * unit;
-      *next++ = run.weights[i] * scale;
+      *next++ = run.weights[i];
     }
   }
   return packed;
@@ -124,22 +126,22 @@ class Descent {
 
 }  // namespace
 
-void add_direct_sums(const ScaledKernel& kernel, double scale, double reach, const KdTree& tree,
-                     const Plan& plan, const KdTree& targets, std::span<double> sums) {
+void add_direct_sums(const Layer& layer, const KdTree& tree, const Plan& plan, const KdTree& targets,
+                     std::span<double> sums) {
   if (plan.direct.empty()) return;
-  const double unit = std::ldexp(1.0, -std::ilogb(kernel.bandwidth));
-  const Buffer<double> sources = pack(tree, plan.direct, unit, scale);
+  const double unit = std::ldexp(1.0, -std::ilogb(layer.kernel.bandwidth));
+  const Buffer<double> sources = pack(tree, plan.direct, unit);
   const std::size_t count = sources.size() / (tree.dim() + 1);
-  const simd::PairSum sum{profile_of(kernel),      tree.dim(),     unit,
-                          kernel.bandwidth * unit, sources.data(), targets.axis(0),
-                          targets.stride(),        sums.data()};
+  const simd::PairSum sum{
+      profile_of(layer), layer.radial(unit), tree.dim(),       unit,       layer.kernel.bandwidth * unit,
+      sources.data(),    targets.axis(0),    targets.stride(), sums.data()};
 
   const std::size_t parts = plan.cost < kThreadedCost || worker_count() == 1 ? 1 : 6 * worker_count();
   std::vector<Task> tasks;
   list_tasks(targets, KdTree::kRoot, static_cast<Row>(std::max(simd::kTargetBlock, targets.size() / parts)),
              tasks);
   parallel_tasks(tasks.size(), [&](std::size_t i) {
-    Descent(sum, targets, reach * unit, count).visit(tasks[i], 0, count);
+    Descent(sum, targets, layer.reach * unit, count).visit(tasks[i], 0, count);
   });
 }
 

@@ -26,26 +26,29 @@ NodeView hull_of(std::span<const NodeView> tiles) {
   return hull;
 }
 
-// One Gaussian term on one canvas.
+// One layer of a kernel on one canvas.
 class Painter {
  public:
-  Painter(const GaussianTerm& term, const KdTree& tree, const Canvas& canvas)
-      : term_(term),
+  Painter(const Layer& layer, const KdTree& tree, const Canvas& canvas)
+      : layer_(layer),
         tree_(tree),
         canvas_(canvas),
         dim_(tree.dim()),
-        reach_(term.kernel.reach(dim_, tree.size())),
+        reach_(layer.reach),
         nodes_(hull_of(canvas.tiles)),
         extent_(box_of(nodes_)),
-        lattice_costs_(term.kernel, dim_) {}
+        lattice_costs_(layer, dim_) {}
 
-  void paint(Sources sources, Lattice& lattice) const {
-    const Plan plan = Planner(tree_, 1.5 * reach_, [&](const Box& box) { return costs(box); }).plan(sources);
+  Plan plan(Sources sources) const {
+    return Planner(tree_, 1.5 * reach_, [&](const Box& box) { return costs(box); }).plan(sources);
+  }
+
+  void paint(const Plan& plan, Lattice& lattice) const {
     for (const Patch& patch : plan.patches) paint_patch(patch, lattice);
     if (plan.direct.empty()) return;
     Buffer<double> weights(tree_.size(), 0.0);
     for (const Sources& run : plan.direct) {
-      for (std::size_t i = 0; i < run.size(); ++i) weights[run.positions[i]] = run.weights[i] * term_.weight;
+      for (std::size_t i = 0; i < run.size(); ++i) weights[run.positions[i]] = run.weights[i];
     }
     PerWorker<Buffer<double>> scratch;
     const auto grain =
@@ -84,7 +87,8 @@ class Painter {
   }
 
   Planner::Costs costs(const Box& box) const {
-    constexpr double kPerStampAxis = 30, kPerStampNode = 0.2, kPerResampledNode = 1.5;
+    constexpr double kPerStampAxis = 30, kPerResampledNode = 1.5;
+    const double per_stamp_node = layer_.rest.empty() ? 0.2 : 0.8, scale = layer_.last ? 1 : kLaterLayersCost;
     const Box region = box.widened(reach_).within(extent_);
     Index first{}, shape{};
     if (!nodes_in(region, first, shape)) return {0, 0, std::numeric_limits<double>::infinity()};
@@ -94,15 +98,16 @@ class Painter {
       footprint *=
           std::min<double>(shape[axis], 2 * reach_ / canvas_.frame.step[axis]) + (axis + 1 == dim_ ? 8 : 0);
     }
-    return {kPerStampAxis * dim_ * dim_ + kPerStampNode * footprint, lattice_costs_.per_source,
-            lattice_costs_.convolution(box, region) + kPerResampledNode * nodes};
+    return {
+        kPerStampAxis * dim_ * dim_ + per_stamp_node * footprint, scale * lattice_costs_.per_source,
+        scale * (lattice_costs_.convolution(box, region, canvas_.frame.step) + kPerResampledNode * nodes)};
   }
 
   void paint_patch(const Patch& patch, Lattice& lattice) const {
     const Box region = patch.box.widened(reach_).within(extent_);
     Index first{}, shape{};
     if (!nodes_in(region, first, shape)) return;
-    lattice.spread(term_, reach_, tree_, patch.sources, patch.box);
+    lattice.spread(layer_, tree_, patch.sources, patch.box);
     const NodeView values = lattice.resample(canvas_.frame, first, shape);
     const auto tiles_before = [&](std::int64_t node) {
       return std::partition_point(canvas_.tiles.begin(), canvas_.tiles.end(),
@@ -116,11 +121,12 @@ class Painter {
   }
 
   void stamp(const NodeView& tile, std::span<const double> weights, Buffer<double>& scratch) const {
-    const double bandwidth = term_.kernel.bandwidth;
+    const double bandwidth = layer_.kernel.bandwidth;
     const Box box = box_of(tile), region = box.widened(reach_);
     Index cube{1, 1, 1, 1};
     std::fill_n(cube.begin(), dim_, tile_side(dim_));
-    simd::Stamp stamp{static_cast<int>(dim_), static_cast<int>(cube[0]), {}, reach_ / bandwidth, nullptr};
+    simd::Stamp stamp{
+        static_cast<int>(dim_), static_cast<int>(cube[0]), {}, layer_.radial(1 / bandwidth), nullptr};
     for (std::size_t axis = 0; axis < dim_; ++axis) stamp.step[axis] = canvas_.frame.step[axis] / bandwidth;
     const auto add_stamp = simd::kernels<simd::DirectKernels>().add_stamp;
     std::size_t stamped = 0;
@@ -143,7 +149,7 @@ class Painter {
     if (stamp.values) add_common(dim_, {tile.first, cube, strides_of(cube), stamp.values}, tile);
   }
 
-  const GaussianTerm& term_;
+  const Layer& layer_;
   const KdTree& tree_;
   const Canvas& canvas_;
   std::size_t dim_;
@@ -181,9 +187,15 @@ Canvas Canvas::over(const Grid& grid, std::span<double> values) {
 void add_grid_sums(const ScaledKernel& kernel, const KdTree& tree, std::span<const double> weights,
                    const Canvas& canvas) {
   SourceList list;
-  const Sources sources = list.fill(tree.size(), [&](std::size_t i) { return weights[i]; });
+  Sources sources = list.fill(tree.size(), [&](std::size_t i) { return weights[i]; });
   Lattice lattice;
-  for (const GaussianTerm& term : gaussian_terms(kernel)) Painter(term, tree, canvas).paint(sources, lattice);
+  for (std::size_t index = 0; sources.size() > 0; ++index) {
+    const Layer layer(kernel, index, tree.dim(), tree.size());
+    const Painter painter(layer, tree, canvas);
+    const Plan plan = painter.plan(sources);
+    painter.paint(plan, lattice);
+    sources = layer.last ? Sources{} : plan.on_lattices(sources, list);
+  }
 }
 
 }  // namespace rkpd

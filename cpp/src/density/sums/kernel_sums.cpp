@@ -46,70 +46,77 @@ KdTree summation_tree(Points points, const ScaledKernel& kernel) {
 
 KernelSums::KernelSums(const ScaledKernel& kernel, const KdTree& sources, const KdTree& targets)
     : kernel_(kernel), sources_(sources), targets_(targets) {
-  terms_.push_back(make_term(kernel, 1));
-  if (kernel.kind == Kernel::gaussian || sources.dim() > kMaxGridDim) return;
+  const std::size_t dim = sources.dim();
+  SourceList list;
+  Sources crowded;
+  // Layers are added for as long as some source would go on a lattice.
+  do {
+    PlannedLayer& planned =
+        layers_.emplace_back(PlannedLayer{{kernel, layers_.size(), dim, sources.size()}, {}});
+    if (dim > kMaxGridDim) return;
+    const Layer& layer = planned.layer;
+    const LatticeCosts lattice(layer, dim);
+    planned.planner.emplace(sources, 1.5 * layer.reach,
+                            [&](const Box& box) { return costs(layer, lattice, box); });
+    if (layer.last) return;
+    if (layer.first) crowded = list.fill(sources.size(), [](std::size_t) { return 1.0; });
+    crowded = planned.planner->plan(crowded).on_lattices(crowded, list);
+  } while (crowded.size() > 0);
+}
 
-  // A Matern kernel has no lattice of its own. Where points crowd, its Gaussian terms together are cheaper.
-  constexpr double kTermCost = 100;
-  SourceList all;
-  const std::vector<GaussianTerm> gaussians = gaussian_terms(kernel);
-  const double per_point = kTermCost * (1 << (sources.dim() - 1));
-  if (cost(all.fill(sources.size(), [](std::size_t) { return 1.0; })) <
-      per_point * gaussians.size() * (sources.size() + targets.size()) / 2) {
-    return;
+Planner::Costs KernelSums::costs(const Layer& layer, const LatticeCosts& lattice, const Box& box) const {
+  const Box near = region(layer, box);
+  if (near.empty()) return {0, 0, kInfinity};
+  const double count = estimate_count(targets_, near, layer.reach);
+  double pairs = count;
+  for (std::size_t axis = 0; axis < box.dim; ++axis)
+    pairs *= std::min(1.0, 2.2 * layer.reach / near.side(axis));
+  const double scale = layer.last ? 1 : kLaterLayersCost;
+  return {kDescentCost + pairs * pair_cost(layer.kernel, box.dim), scale * lattice.per_source,
+          scale * (lattice.convolution(box, near) + count * lattice.per_target)};
+}
+
+Box KernelSums::region(const Layer& layer, const Box& box) const {
+  return box.widened(layer.reach).within(Box::of(targets_, KdTree::kRoot));
+}
+
+Plan KernelSums::plan(const PlannedLayer& planned, Sources sources) const {
+  if (!planned.planner)
+    return {{}, {sources}, pair_cost(kernel_, sources_.dim()) * sources.size() * targets_.size()};
+  const Plan chosen = planned.planner->plan(sources);
+  const bool no_next_layer = &planned == &layers_.back() && !planned.layer.last;
+  return no_next_layer ? Plan{{}, {sources}, chosen.cost} : chosen;
+}
+
+// Calls visit(layer, plan) on the layers that the sources come to, and returns the plans' cost.
+template <class Visit>
+double KernelSums::for_plans(Sources sources, const Visit& visit) const {
+  double total = 0;
+  SourceList list;
+  for (const PlannedLayer& planned : layers_) {
+    if (sources.size() == 0) break;
+    const Plan chosen = plan(planned, sources);
+    visit(planned.layer, chosen);
+    total += chosen.cost;
+    if (!planned.layer.last) sources = chosen.on_lattices(sources, list);
   }
-  terms_.clear();
-  for (const GaussianTerm& term : gaussians) terms_.push_back(make_term(term.kernel, term.weight));
-}
-
-KernelSums::Term KernelSums::make_term(const ScaledKernel& kernel, double weight) const {
-  const std::size_t dim = sources_.dim();
-  Term term{kernel, weight, kernel.reach(dim, sources_.size()), std::nullopt};
-  if (dim > kMaxGridDim) return term;
-  const LatticeCosts lattice(kernel, dim);
-  term.planner.emplace(sources_, 1.5 * term.reach, [&](const Box& box) -> Planner::Costs {
-    const Box near = region(term, box);
-    if (near.empty()) return {0, 0, kInfinity};
-    const double count = estimate_count(targets_, near, term.reach);
-    double pairs = count;
-    for (std::size_t axis = 0; axis < dim; ++axis) pairs *= std::min(1.0, 2.2 * term.reach / near.side(axis));
-    const double fixed = kernel.kind == Kernel::gaussian ? lattice.convolution(box, near) : kInfinity;
-    return {kDescentCost + pairs * pair_cost(kernel, dim), lattice.per_source,
-            fixed + count * lattice.per_target};
-  });
-  return term;
-}
-
-Box KernelSums::region(const Term& term, const Box& box) const {
-  return box.widened(term.reach).within(Box::of(targets_, KdTree::kRoot));
-}
-
-Plan KernelSums::plan(const Term& term, Sources sources) const {
-  if (term.planner) return term.planner->plan(sources);
-  return {{}, {sources}, pair_cost(term.kernel, sources_.dim()) * sources.size() * targets_.size()};
+  return total;
 }
 
 double KernelSums::cost(Sources sources) const {
-  double total = 0;
-  for (const Term& term : terms_) total += plan(term, sources).cost;
-  return total;
+  return for_plans(sources, [](const Layer&, const Plan&) {});
 }
 
 double KernelSums::add(Sources sources, std::span<double> sums) const {
-  if (sources.size() == 0) return 0;
-  double total = 0;
   Lattice& lattice = lattices_.local();
-  for (const Term& term : terms_) {
-    const Plan chosen = plan(term, sources);
+  return for_plans(sources, [&](const Layer& layer, const Plan& chosen) {
     for (const Patch& patch : chosen.patches) {
-      if (region(term, patch.box).empty()) continue;
-      lattice.spread({term.kernel, term.weight}, term.reach, sources_, patch.sources, patch.box);
-      lattice.interpolate(region(term, patch.box), targets_, sums);
+      if (region(layer, patch.box).empty()) continue;
+      lattice.spread(layer, sources_, patch.sources, patch.box);
+      lattice.interpolate(region(layer, patch.box), targets_, sums);
     }
-    add_direct_sums(term.kernel, term.weight, term.reach, sources_, chosen, targets_, sums);
-    total += chosen.cost;
-  }
-  return total;
+    add_direct_sums(layer, sources_, chosen, targets_, sums);
+  });
 }
 
 Buffer<double> KernelSums::operator()(std::span<const double> weights) const {

@@ -32,21 +32,21 @@ class KernelSums {
   double cost(Sources sources) const;
 
  private:
-  struct Term {
-    ScaledKernel kernel;
-    double weight;
-    double reach;
+  struct PlannedLayer {
+    Layer layer;
     std::optional<Planner> planner;  // Absent above the dimensions of a lattice.
   };
 
-  Term make_term(const ScaledKernel& kernel, double weight) const;
-  Plan plan(const Term& term, Sources sources) const;
-  Box region(const Term& term, const Box& box) const;
+  Planner::Costs costs(const Layer& layer, const LatticeCosts& lattice, const Box& box) const;
+  Plan plan(const PlannedLayer& planned, Sources sources) const;
+  template <class Visit>
+  double for_plans(Sources sources, const Visit& visit) const;
+  Box region(const Layer& layer, const Box& box) const;
 
   ScaledKernel kernel_;
   const KdTree& sources_;
   const KdTree& targets_;
-  std::vector<Term> terms_;
+  std::vector<PlannedLayer> layers_;
   mutable PerWorker<Lattice> lattices_;
 };
 

@@ -40,14 +40,15 @@ void cut(const KdTree& tree, KdTree::NodeId id, Sources sources, std::size_t lim
 void Lattice::cover(const Box& box, Index& first, Index& shape) const {
   for (std::size_t axis = 0; axis < box.dim; ++axis) {
     first[axis] = static_cast<std::int64_t>(place(axis, box.low[axis]));
-    shape[axis] = static_cast<std::int64_t>(place(axis, box.high[axis])) - first[axis] + window_->width;
+    shape[axis] =
+        static_cast<std::int64_t>(place(axis, box.high[axis])) - first[axis] + layer_->window->width;
   }
 }
 
 simd::LatticeView Lattice::view(NodeArray& array) const {
   simd::LatticeView view{static_cast<int>(array.dim),
-                         window_->width,
-                         window_->coefficients.data(),
+                         layer_->window->width,
+                         layer_->window->coefficients.data(),
                          inverse_step_,
                          {},
                          {},
@@ -66,7 +67,7 @@ void Lattice::spread_into(NodeArray& array, const KdTree& tree, Sources sources,
   cover(box, first, shape);
   array.reshape(box.dim, first, shape);
   fill_zeros({array.data(), array.size() + simd::kProductColumns});
-  const auto grain = static_cast<std::size_t>(100 * kTaskCost / spread_cost(*window_, box.dim));
+  const auto grain = static_cast<std::size_t>(100 * kTaskCost / spread_cost(*layer_->window, box.dim));
   for (std::size_t begin = 0; begin < sources.size(); begin += grain) {
     checkpoint();
     simd::kernels<simd::LatticeKernels>().spread(view(array), tree.axis(0), tree.stride(),
@@ -77,14 +78,12 @@ void Lattice::spread_into(NodeArray& array, const KdTree& tree, Sources sources,
 
 // Threads spread pieces onto lattices of their own. The pieces do not depend on the number of threads, and
 // are added in order, so neither does the result.
-void Lattice::spread(const GaussianTerm& term, double reach, const KdTree& tree, Sources sources,
-                     const Box& box) {
-  window_ = &gaussian_window(term.kernel.precise());
-  inverse_step_ = 1 / (window_->step * term.kernel.bandwidth);
-  origin_ = box.widened(reach).low;
-  weight_ = term.weight;
+void Lattice::spread(const Layer& layer, const KdTree& tree, Sources sources, const Box& box) {
+  layer_ = &layer;
+  inverse_step_ = 1 / layer.step;
+  origin_ = box.widened(layer.reach).low;
 
-  const auto worthwhile = static_cast<std::size_t>(2 * kTaskCost / spread_cost(*window_, box.dim));
+  const auto worthwhile = static_cast<std::size_t>(2 * kTaskCost / spread_cost(*layer_->window, box.dim));
   const std::size_t limit = std::max({worthwhile, std::size_t{1024}, sources.size() / kMaxPieces * 2});
   if (sources.size() <= limit) return spread_into(values_, tree, sources, box);
 
@@ -94,32 +93,45 @@ void Lattice::spread(const GaussianTerm& term, double reach, const KdTree& tree,
   parallel_tasks(parts.size(),
                  [&](std::size_t i) { spread_into(pieces_[i], tree, parts[i], bounds(tree, parts[i])); });
   spread_into(values_, tree, {}, box);
-  parallel_for(values_.shape[0], 1 + kCheapGrain / values_.stride[0],
-               [&](std::size_t begin, std::size_t end) {
-                 NodeView slab = NodeView::of(values_);
-                 slab.first[0] += begin;
-                 slab.shape[0] = end - begin;
-                 slab.values += begin * slab.stride[0];
-                 for (std::size_t i = 0; i < parts.size(); ++i)
-                   add_common(box.dim, NodeView::of(pieces_[i]), slab);
-               });
+  add_arrays(std::span(pieces_).first(parts.size()), values_);
 }
 
-void Lattice::convolve(const Box& region) {
-  Index first{}, shape{};
-  cover(region, first, shape);
-  for (std::size_t axis = 0; axis < region.dim; ++axis) {
-    const auto row = [&, scale = axis == 0 ? weight_ : 1.0](std::int64_t node, double* coefficients) {
-      for (const double tap : window_->taps) *coefficients++ = scale * tap;
-      return node - window_->radius;
-    };
-    apply_band({first[axis], shape[axis], 2 * window_->radius + 1, row}, axis, values_, spare_);
+// Replaces the values by a sum over the terms, each a product of band(taps, axis) over the axes.
+template <class MakeBand>
+void Lattice::apply_separable(std::span<const Taps> terms, const Index& shape, const MakeBand& band) {
+  // The axes that shrink go first, so that no array on the way is larger than both ends.
+  std::vector<std::size_t> axes(values_.dim);
+  std::iota(axes.begin(), axes.end(), 0);
+  std::stable_partition(axes.begin(), axes.end(),
+                        [&](std::size_t axis) { return shape[axis] <= values_.shape[axis]; });
+  for (const Taps& taps : terms) {
+    apply_band(band(taps, axes[0]), axes[0], values_, image_);
+    // The last term frees the values' memory, which keeps a single Gaussian to two arrays.
+    NodeArray& spare = &taps == &terms.back() ? values_ : spare_;
+    for (const std::size_t axis : std::span(axes).subspan(1)) {
+      apply_band(band(taps, axis), axis, image_, spare);
+      std::swap(image_, spare);
+    }
+    if (&taps != &terms.front()) add_arrays({&total_, 1}, image_);
+    std::swap(image_, &taps == &terms.back() ? values_ : total_);
   }
 }
 
+void Lattice::convolve(const Index& first, const Index& shape) {
+  apply_separable(layer_->taps, shape, [&](const Taps& taps, std::size_t axis) {
+    const auto row = [&taps](std::int64_t node, double* coefficients) {
+      std::copy(taps.begin(), taps.end(), coefficients);
+      return node - std::ssize(taps) / 2;
+    };
+    return Band{first[axis], shape[axis], static_cast<int>(taps.size()), row};
+  });
+}
+
 void Lattice::interpolate(const Box& region, const KdTree& targets, std::span<double> sums) {
-  convolve(region);
-  const auto grain = static_cast<Row>(kTaskCost / 4 / interpolation_cost(*window_, region.dim)) + 1;
+  Index first{}, shape{};
+  cover(region, first, shape);
+  convolve(first, shape);
+  const auto grain = static_cast<Row>(kTaskCost / 4 / interpolation_cost(*layer_->window, region.dim)) + 1;
   std::vector<std::pair<Row, Row>> runs;
   std::vector<std::size_t> task_starts;
   Row room = 0;
@@ -142,51 +154,72 @@ void Lattice::interpolate(const Box& region, const KdTree& targets, std::span<do
 }
 
 NodeView Lattice::resample(const Frame& frame, const Index& first, const Index& shape) {
-  const std::size_t dim = values_.dim;
-  // The axes that shrink go first, so that no array on the way is larger than both ends.
-  std::vector<std::size_t> axes(dim);
-  std::iota(axes.begin(), axes.end(), 0);
-  std::stable_sort(axes.begin(), axes.end(), [&](std::size_t a, std::size_t b) {
-    return (shape[a] > values_.shape[a]) < (shape[b] > values_.shape[b]);
-  });
-  const int length = window_->width + 2 * window_->radius;
-  for (const std::size_t axis : axes) {
-    const auto row = [&](std::int64_t node, double* coefficients) {
-      const double at = place(axis, frame.origin[axis]) + node * frame.step[axis] * inverse_step_;
-      // The convolution and the interpolation in one band, which halves the passes over memory.
-      double weights[simd::kWide];
-      window_->weights(at - std::floor(at), weights);
-      std::fill_n(coefficients, length, 0.0);
-      for (int i = 0; i < window_->width; ++i) {
-        const double scale = weights[i] * (axis == 0 ? weight_ : 1);
-        for (std::size_t tap = 0; tap < window_->taps.size(); ++tap)
-          coefficients[i + tap] += scale * window_->taps[tap];
-      }
-      return static_cast<std::int64_t>(std::floor(at)) - window_->radius;
-    };
-    apply_band({first[axis], shape[axis], length, row}, axis, values_, spare_);
+  const Window& window = *layer_->window;
+  const auto node_place = [&](std::size_t axis, std::int64_t node) {
+    return place(axis, frame.origin[axis]) + node * frame.step[axis] * inverse_step_;
+  };
+  const auto cell = [](double at) { return static_cast<std::int64_t>(std::floor(at)); };
+
+  Index own_first{}, own_shape{};
+  double growth = 1;
+  for (std::size_t axis = 0; axis < values_.dim; ++axis) {
+    own_first[axis] = cell(node_place(axis, first[axis]));
+    own_shape[axis] = cell(node_place(axis, first[axis] + shape[axis] - 1)) - own_first[axis] + window.width;
+    growth *= static_cast<double>(shape[axis]) / own_shape[axis];
   }
+  // Several terms are best added up where the nodes are fewer.
+  const Taps identity{1};
+  std::span<const Taps> terms = layer_->taps;
+  if (terms.size() > 1 && growth > 1) {
+    convolve(own_first, own_shape);
+    terms = {&identity, 1};
+  }
+
+  // The convolution and the interpolation in one band, which halves the passes over memory.
+  apply_separable(terms, shape, [&](const Taps& taps, std::size_t axis) {
+    const int length = window.width + static_cast<int>(taps.size()) - 1;
+    const auto row = [&, axis, length](std::int64_t node, double* coefficients) {
+      const double at = node_place(axis, node);
+      double weights[simd::kWide];
+      window.weights(at - std::floor(at), weights);
+      std::fill_n(coefficients, length, 0.0);
+      for (int i = 0; i < window.width; ++i) {
+        for (std::size_t tap = 0; tap < taps.size(); ++tap) coefficients[i + tap] += weights[i] * taps[tap];
+      }
+      return cell(at) - std::ssize(taps) / 2;
+    };
+    return Band{first[axis], shape[axis], length, row};
+  });
   return NodeView::of(values_);
 }
 
-LatticeCosts::LatticeCosts(const ScaledKernel& kernel, std::size_t dim)
-    : per_source(spread_cost(gaussian_window(kernel.precise()), dim)),
-      per_target(interpolation_cost(gaussian_window(kernel.precise()), dim)),
-      window_(gaussian_window(kernel.precise())),
-      step_(window_.step * kernel.bandwidth) {}
+LatticeCosts::LatticeCosts(const Layer& layer, std::size_t dim)
+    : per_source(spread_cost(*layer.window, dim)),
+      per_target(interpolation_cost(*layer.window, dim)),
+      width_(layer.window->width),
+      step_(layer.step),
+      terms_(layer.taps.size()) {
+  for (const Taps& taps : layer.taps) taps_ += taps.size();
+}
 
-double LatticeCosts::convolution(const Box& box, const Box& region) const {
+double LatticeCosts::convolution(const Box& box, const Box& region, const Location& step) const {
   constexpr double kMaxNodesByDim[] = {1 << 14, 1 << 18, 1 << 22, 1 << 24};
-  constexpr double kSetUp = 3000, kPerBandRow = 40;
-  double source_nodes = 1, target_nodes = 1, rows = 0;
+  constexpr double kSetUp = 3000, kPerBandRow = 40, kPerSourceNode = 1, kPerTap = 0.06;
+  const auto source_side = [&](std::size_t axis) { return box.side(axis) / step_ + width_; };
+  double source_nodes = 1, outputs = 0, rows = 0;
+  for (std::size_t axis = 0; axis < box.dim; ++axis) source_nodes *= source_side(axis);
+  double nodes = source_nodes;
   for (std::size_t axis = 0; axis < box.dim; ++axis) {
-    source_nodes *= box.side(axis) / step_ + window_.width;
-    target_nodes *= region.side(axis) / step_ + window_.width;
-    rows += region.side(axis) / step_;
+    const double side =
+        step[axis] > step_ ? region.side(axis) / step[axis] + 1 : region.side(axis) / step_ + width_;
+    nodes *= side / source_side(axis);
+    outputs += nodes;
+    rows += side;
   }
-  if (!(std::max(source_nodes, target_nodes) <= kMaxNodesByDim[box.dim - 1]))
+  if (!(std::max(source_nodes, nodes) <= kMaxNodesByDim[box.dim - 1]))
     return std::numeric_limits<double>::infinity();
-  return kSetUp + kPerBandRow * rows + (source_nodes + target_nodes) * box.dim * 0.04 * window_.taps.size();
+  return terms_ * (kSetUp + kPerBandRow * rows) + kPerSourceNode * source_nodes +
+         kPerTap * outputs * (taps_ + terms_ * width_);
 }
 
 }  // namespace rkpd

@@ -2,6 +2,13 @@
 
 namespace rkpd {
 
+Sources Plan::on_lattices(Sources planned, SourceList& list) const {
+  if (direct.empty()) return planned;
+  std::vector<Sources> runs;
+  for (const Patch& patch : patches) runs.push_back(patch.sources);
+  return list.join(runs);
+}
+
 Planner::Planner(const KdTree& tree, double resolution, const std::function<Costs(const Box&)>& costs)
     : tree_(tree) {
   divide(KdTree::kRoot, resolution);
@@ -11,8 +18,8 @@ Planner::Planner(const KdTree& tree, double resolution, const std::function<Cost
 }
 
 void Planner::divide(KdTree::NodeId id, double resolution) {
-  // Fewer sources than this never repay a lattice's set-up.
-  constexpr std::size_t kFew = 48;
+  // Fewer sources than this seldom repay a lattice's set-up.
+  constexpr std::size_t kFew = 128;
   const KdTree::Node& node = tree_.node(id);
   const std::size_t index = regions_.size();
   regions_.push_back({id, {}, 0});

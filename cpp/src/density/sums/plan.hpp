@@ -19,7 +19,13 @@ struct Plan {
   std::vector<Patch> patches;
   std::vector<Sources> direct;
   double cost = 0;  ///< In nanoseconds.
+
+  /// The patches' sources, in `list` if they are not all of `planned`.
+  Sources on_lattices(Sources planned, SourceList& list) const;
 };
+
+/// A source on a lattice still has the later layers to go, so the lattice must win by this factor.
+inline constexpr double kLaterLayersCost = 1.5;
 
 /// Chooses, region by region, between a lattice and direct sums. So a dense clump, a sparse halo and a far
 /// outlier in one cloud each take the cheaper way, and no lattice spans the empty space between them.

@@ -17,4 +17,14 @@ Box bounds(const KdTree& tree, Sources sources) {
   return box;
 }
 
+Sources SourceList::join(std::span<const Sources> runs) {
+  SourceList joined;
+  for (const Sources& run : runs) {
+    joined.positions_.insert(joined.positions_.end(), run.positions.begin(), run.positions.end());
+    joined.weights_.insert(joined.weights_.end(), run.weights.begin(), run.weights.end());
+  }
+  *this = std::move(joined);
+  return {positions_, weights_};
+}
+
 }  // namespace rkpd

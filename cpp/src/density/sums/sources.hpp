@@ -65,6 +65,9 @@ class SourceList {
     return Sources{positions_, weights_}.part(0, total);
   }
 
+  /// The runs, one after another. They may be parts of this list.
+  Sources join(std::span<const Sources> runs);
+
  private:
   static constexpr std::size_t kGrain = kCheapGrain / 2;
   Buffer<Row> positions_;

@@ -33,7 +33,7 @@ std::vector<double> fit_coefficients(int width) {
 }
 
 // Fitting the whole chain to the Gaussian takes fewer taps than dividing Fourier transforms would.
-std::vector<double> fit_taps(const Window& window) {
+Taps fit_taps(const Window& window) {
   constexpr int kPlaces = 4;
   const int shifts = window.radius + window.width;
   Matrix weights(window.width, kPlaces);
@@ -51,7 +51,7 @@ std::vector<double> fit_taps(const Window& window) {
     }
   }
   const std::vector<double> half = least_squares(system, gaussian);
-  std::vector<double> taps(half.rbegin(), half.rend() - 1);
+  Taps taps(half.rbegin(), half.rend() - 1);
   taps.insert(taps.end(), half.begin(), half.end());
   return taps;
 }
@@ -70,6 +70,22 @@ void Window::weights(double fraction, double* out) const {
     for (int node = 0; node < width; ++node)
       out[node] = out[node] * (fraction - 0.5) + coefficients[power * width + node];
   }
+}
+
+// Variances add under convolution.
+Taps Window::taps_for(double bandwidths, double tol) const {
+  if (bandwidths == 1) return taps;
+  const double deviation = std::sqrt(bandwidths * bandwidths - 1) / step, negligible = tol / 10;
+  const int extra = static_cast<int>(std::ceil(deviation * std::sqrt(-2 * std::log(negligible))));
+  Taps wide(taps.size() + 2 * static_cast<std::size_t>(extra));
+  for (int i = -extra; i <= extra; ++i) {
+    const double factor = bandwidths * std::exp(-0.5 * std::pow(i / deviation, 2)) /
+                          (deviation * std::sqrt(2 * std::numbers::pi));
+    for (std::size_t tap = 0; tap < taps.size(); ++tap) wide[extra + i + tap] += factor * taps[tap];
+  }
+  std::size_t cut = 0;
+  while (std::abs(wide[cut]) < negligible * wide[wide.size() / 2]) ++cut;
+  return {wide.begin() + cut, wide.end() - cut};
 }
 
 // The largest steps and fewest taps that reach the stated errors.

@@ -24,6 +24,24 @@ constexpr double profile_scale(Profile kind) {
                                      : -0.5 / kLn2;
 }
 
+// Replaces squared distances by the function's values. Many at once keep the arithmetic units busy.
+template <int kCount>
+[[gnu::always_inline]] inline void apply_radial(const Radial& radial, Vector* values) {
+  const double scale = 4 / (radial.reach * radial.reach);
+  Vector t[kCount], total[kCount];
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; ++i) {
+    t[i] = sqrt(min(values[i] * scale, broadcast(4))) - 1;
+    total[i] = broadcast(radial.coefficients[radial.size - 1]);
+  }
+  for (std::size_t power = radial.size - 1; power-- > 0;) {
+#pragma GCC unroll 8
+    for (int i = 0; i < kCount; ++i) total[i] = total[i] * t[i] + radial.coefficients[power];
+  }
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; ++i) values[i] = t[i] < 1 ? total[i] : Vector{};
+}
+
 // The targets lie along the lanes, so no sum ever crosses them.
 template <Profile kProfile, int kVectors, int kSources>
 [[gnu::always_inline]] inline void add_sources(const PairSum& sum, const std::uint32_t* chosen,
@@ -31,19 +49,20 @@ template <Profile kProfile, int kVectors, int kSources>
   const std::size_t dim = sum.dim;
   const double* sources[kSources];
   for (int s = 0; s < kSources; ++s) sources[s] = sum.sources + chosen[s] * (dim + 1);
-  Vector squared[kSources][kVectors] = {};
+  Vector values[kSources * kVectors] = {};
   for (std::size_t axis = 0; axis < dim; ++axis) {
 #pragma GCC unroll 8
     for (int i = 0; i < kSources * kVectors; ++i) {
       const int s = i % kSources, v = i / kSources;
       const Vector difference = load(block + axis * kTargetBlock + v * kLanes) - sources[s][axis];
-      squared[s][v] += difference * difference;
+      values[s * kVectors + v] += difference * difference;
     }
   }
+  if constexpr (kProfile == Profile::radial) apply_radial<kSources * kVectors>(sum.radial, values);
 #pragma GCC unroll 8
   for (int i = 0; i < kSources * kVectors; ++i) {
-    const int s = i / kVectors, v = i % kVectors;
-    total[v] += sources[s][dim] * profile<kProfile>(squared[s][v] * scale);
+    if constexpr (kProfile != Profile::radial) values[i] = profile<kProfile>(values[i] * scale);
+    total[i % kVectors] += sources[i / kVectors][dim] * values[i];
   }
 }
 
@@ -84,8 +103,8 @@ void add_pairs(const PairSum& sum, const std::uint32_t* chosen, std::size_t coun
                std::size_t end, double* scratch) {
   constexpr decltype(&add_pairs) kByProfile[] = {
       add_pairs_with<Profile::quick_gaussian>, add_pairs_with<Profile::gaussian>,
-      add_pairs_with<Profile::matern12>, add_pairs_with<Profile::matern32>,
-      add_pairs_with<Profile::matern52>};
+      add_pairs_with<Profile::matern12>,       add_pairs_with<Profile::matern32>,
+      add_pairs_with<Profile::matern52>,       add_pairs_with<Profile::radial>};
   kByProfile[static_cast<int>(sum.profile)](sum, chosen, count, begin, end, scratch);
 }
 
@@ -114,13 +133,16 @@ std::size_t select_near(const PairSum& sum, const double* box, double squared_re
   return kept;
 }
 
-// One axis of a separable Gaussian, over whole vectors that cover the nodes within reach.
-struct Factor {
+// One axis of a stamp, over whole vectors that cover the nodes within reach.
+struct StampAxis {
   int begin = 0;
   int end = 1;
   double values[kMaxStampSide];
 
-  bool fill(double centre, double step, double reach, int side) {
+  // With value(squared distance), or `outside` for the other lanes, so that no result depends on their
+  // number.
+  template <class Value>
+  bool fill(double centre, double step, double reach, int side, const Value& value, double outside) {
     const double low = (centre - reach) / step, high = (centre + reach) / step;
     if (!(high >= 0 && low <= side - 1)) return false;
     begin = low > 0 ? static_cast<int>(low) : 0;
@@ -130,37 +152,77 @@ struct Factor {
     for (int i = begin / kLanes * kLanes; i < end; i += kLanes) {
       const Vector node = lanes + static_cast<double>(i);
       const Vector offset = node * step - centre;
-      const Vector value = exp2<kPreciseDegree>(offset * offset * (-0.5 / kLn2));
-      // Zero outside the range, so that the result does not depend on the vector width.
-      store(values + i, ((node >= broadcast(begin)) & (node < broadcast(end))) ? value : Vector{});
+      const Mask inside = (node >= broadcast(begin)) & (node < broadcast(end));
+      store(values + i, inside ? value(offset * offset) : broadcast(outside));
     }
     return true;
   }
 };
 
-void add_stamp(const Stamp& stamp, const double* centre, double weight) {
-  Factor factors[4];
+// Calls visit(row, its values on the first three axes, the last axis) on the rows within reach on each axis.
+template <class Value, class Visit>
+void for_stamp_rows(const Stamp& stamp, const double* centre, const Value& value, double outside,
+                    const Visit& visit) {
+  const int side = stamp.side;
+  StampAxis axes[4];
   for (int axis = 0; axis < 4; ++axis) {
     const int own = axis - (4 - stamp.dim);
-    factors[axis].values[0] = 1;
-    if (own >= 0 && !factors[axis].fill(centre[own], stamp.step[own], stamp.reach, stamp.side)) return;
+    if (own < 0) axes[axis].values[0] = value(Vector{})[0];
+    if (own >= 0 && !axes[axis].fill(centre[own], stamp.step[own], stamp.radial.reach, side, value, outside))
+      return;
   }
-  const auto& [first, second, third, last] = factors;
-  const double negligible = exp2<kQuickDegree>(broadcast(stamp.reach * stamp.reach * (-0.5 / kLn2)))[0];
-  const int side = stamp.side, row_begin = last.begin / kLanes * kLanes, row_end = last.end;
   double* const values = stamp.values;
-  for (int i = first.begin; i < first.end; ++i) {
-    for (int j = second.begin; j < second.end; ++j) {
-      for (int k = third.begin; k < third.end; ++k) {
-        const double height = first.values[i] * second.values[j] * third.values[k];
-        if (height < negligible) continue;
-        double* row = values + ((i * side + j) * side + k) * side;
-        const Vector scale = broadcast(weight * height);
-        for (int l = row_begin; l < row_end; l += kLanes)
-          store(row + l, load(row + l) + scale * load(last.values + l));
-      }
+  for (int i = axes[0].begin; i < axes[0].end; ++i) {
+    for (int j = axes[1].begin; j < axes[1].end; ++j) {
+      for (int k = axes[2].begin; k < axes[2].end; ++k)
+        visit(values + ((i * side + j) * side + k) * side, axes[0].values[i], axes[1].values[j],
+              axes[2].values[k], axes[3]);
     }
   }
+}
+
+void add_gaussian_stamp(const Stamp& stamp, const double* centre, double weight) {
+  const auto gaussian = [](Vector squared) { return exp2<kPreciseDegree>(squared * (-0.5 / kLn2)); };
+  const double negligible = gaussian(broadcast(stamp.radial.reach * stamp.radial.reach))[0];
+  for_stamp_rows(stamp, centre, gaussian, 0,
+                 [=](double* row, double a, double b, double c, const StampAxis& last) {
+                   if (a * b * c < negligible) return;
+                   const Vector scale = broadcast(weight * (a * b * c));
+                   for (int l = last.begin / kLanes * kLanes, end = last.end; l < end; l += kLanes)
+                     store(row + l, load(row + l) + scale * load(last.values + l));
+                 });
+}
+
+// Vectors of nodes within reach wait in a list, to be evaluated many at once.
+void add_radial_stamp(const Stamp& stamp, const double* centre, double weight) {
+  constexpr int kBatch = 6, kEnough = 60;
+  const Radial radial = stamp.radial;
+  const double limit = radial.reach * radial.reach;
+  Vector values[kEnough + kMaxStampSide / kLanes + kBatch];
+  double* nodes[kEnough + kMaxStampSide / kLanes + 1];
+  int count = 0;
+  const auto flush = [&] {
+    for (int i = 0; i < kBatch; ++i) values[count + i] = Vector{};
+    for (int i = 0; i < count; i += kBatch) apply_radial<kBatch>(radial, values + i);
+    for (int i = 0; i < count; ++i) store(nodes[i], load(nodes[i]) + weight * values[i]);
+    count = 0;
+  };
+  const auto squared = [](Vector same) { return same; };
+  for_stamp_rows(stamp, centre, squared, limit,
+                 [&](double* row, double a, double b, double c, const StampAxis& last) {
+                   if (a + b + c >= limit) return;
+                   for (int l = last.begin / kLanes * kLanes; l < last.end; l += kLanes) {
+                     values[count] = a + b + c + load(last.values + l);
+                     nodes[count] = row + l;
+                     count += any(values[count] < limit);
+                   }
+                   if (count >= kEnough) flush();
+                 });
+  flush();
+}
+
+void add_stamp(const Stamp& stamp, const double* centre, double weight) {
+  (stamp.radial.size == 0 ? add_gaussian_stamp : add_radial_stamp)(stamp, centre, weight);
 }
 
 }  // namespace

@@ -33,6 +33,16 @@ inline Vector sqrt(Vector value) {
   return value;
 }
 
+inline bool any(Mask mask) {
+#if RKPD_LANES == 4 && defined(__AVX__)
+  return __builtin_ia32_movmskpd256(reinterpret_cast<Vector>(mask)) != 0;
+#else
+  std::int64_t all = 0;
+  for (int lane = 0; lane < kLanes; ++lane) all |= mask[lane];
+  return all != 0;
+#endif
+}
+
 inline double sum(Vector value) {
   double total = value[0];
   for (int lane = 1; lane < kLanes; ++lane) total += value[lane];

@@ -69,14 +69,12 @@ std::vector<double> new_peaks(const KernelDensity& density, const LinearizedFit&
   }
   const double floor = density.fit().tol * fit.peak();
   const std::vector<double> values = fit.values({nodes, points.dim});
-  const std::vector<GaussianTerm> terms = gaussian_terms(density.kernel());
   std::vector<double> peaks(points.size());
   parallel_for(points.size(), 1024, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       if (values[i] > floor) continue;
       const double distance = distance_between(points[i], &nodes[i * points.dim], points.dim);
-      for (const GaussianTerm& term : terms)
-        peaks[i] += term.weight * std::exp(-0.5 * std::pow(distance / term.kernel.bandwidth, 2));
+      peaks[i] = density.kernel()(distance);
     }
   });
   return peaks;
