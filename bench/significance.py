@@ -52,6 +52,11 @@ HARD: dict[str, Scene] = {
     "square, DTM": lambda rng: rkpd.dtm(rng.uniform(size=(500, 2))),
     "C in clutter": lambda rng: rkpd.robust_kde(open_ring(rng)),
     "C in clutter, KDE": lambda rng: rkpd.kde(open_ring(rng)),
+    "segment, DTM": lambda rng: rkpd.dtm(segment(rng, 2)),
+    "blob in wide clutter": lambda rng: rkpd.robust_kde(
+        np.r_[rng.normal(0, 0.4, (300, 2)), rng.uniform(-12, 12, (3000, 2))]
+    ),
+    "long interval, KDE": lambda rng: rkpd.kde(rng.uniform(0, 120, 400), bandwidth=1),
     "interval": lambda rng: rkpd.robust_kde(segment(rng, 1)),
     "segment in 2-D": lambda rng: rkpd.robust_kde(segment(rng, 2)),
     "segment in 3-D": lambda rng: rkpd.robust_kde(segment(rng, 3)),

@@ -108,7 +108,7 @@ def test_stabilized_band_matches_a_plain_bootstrap():
     highs = reference.resampled_errors(
         lambda w: rkpd.kde(points, bandwidth=0.3, sample_weight=w).on_grid(grid),
         np.ones(len(points)),
-        lambda a, b: [reference.certified_high(a, b, low) for low in lows],
+        lambda a, b: [reference.certified_high(a, b, low, birth_share=1.15) for low in lows],
         200,
     )
     band = f.confidence_band(0.2, 0, resamples=200, grid=grid)
@@ -172,6 +172,41 @@ def test_the_grids_own_bars_are_not_significant(method):
 @pytest.mark.parametrize(("far", "components"), [([[1e300, 0]], 1), ([[-9999, -9999]] * 100, 2)])
 def test_far_rows_leave_a_dtms_band_alone(far, components):
     assert counts(rkpd.dtm(np.r_[ring(), far]), resamples=19) == [components, 1]
+
+
+@pytest.mark.parametrize(
+    ("centre", "spread"), [((-9999, -9999), 0), ((1e9, 0), 1), ((12, 0), 0.3), ((6, 0), 0.01)]
+)
+@pytest.mark.parametrize("rows", [60, 68, 75, 85])
+def test_a_group_that_holds_about_a_dtms_mass_hides_nothing(centre, spread, rows):
+    group = np.random.default_rng(1).normal(centre, spread, (rows, 2))
+    assert counts(rkpd.dtm(np.r_[ring(), group]), resamples=39)[1] == 1
+
+
+def test_such_a_group_leaves_other_components_significant():
+    rng = np.random.default_rng(0)
+    points = np.r_[rng.normal(0, 0.3, (475, 2)), rng.normal(2, 0.3, (475, 2)), np.full((50, 2), -9999)]
+    assert counts(rkpd.dtm(points)) == [3, 0]
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_a_far_point_hides_no_loop_from_a_dtm_of_few_neighbours(k):
+    points = np.r_[ring(clutter=0), [[1e4, 0]]]
+    assert counts(rkpd.dtm(points, mass=k / len(points))) == [1, 1]
+
+
+def test_a_long_flat_stretch_seldom_shows_components():
+    clouds = (np.random.default_rng(seed).uniform(0, 120, 400) for seed in range(300))
+    fits = (rkpd.kde(points, bandwidth=1) for points in clouds)
+    bars = [len(f.diagram().significant(f.confidence_band(seed=i, threads=1))[0]) for i, f in enumerate(fits)]
+    assert np.mean(np.array(bars) > 1) <= 0.07
+
+
+@pytest.mark.parametrize("seed", [7001, 7013, 7015])
+def test_clutter_that_the_loss_keeps_is_not_significant(seed):
+    rng = np.random.default_rng(seed)
+    points = np.r_[rng.normal(0, 0.4, (300, 2)), rng.uniform(-12, 12, (3000, 2))]
+    assert counts(rkpd.robust_kde(points), resamples=39) == [1, 0]
 
 
 def test_lone_points_are_no_components_of_the_distance_function():

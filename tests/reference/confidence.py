@@ -10,10 +10,10 @@ def resampled_errors(fit, mass, measure, resamples, seed=0):
     return np.array([measure(original, fit(mass * draw)) for draw in draws])
 
 
-def certified_high(original, resample, low):
-    """The least level above which a bar of the resample that starts at `low` is surely in the original."""
+def certified_high(original, resample, low, birth_share):
+    """At a share of 1, the least `high` that proves a bar of the resample from `low` to be real."""
     between = original[resample <= low].max(initial=low)
-    return resample[original <= between].max(initial=low)
+    return between + birth_share * (resample[original <= between].max(initial=low) - between)
 
 
 def theorem_error(n, alpha, slope, mu, a, p):

@@ -2,9 +2,9 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <random>
 
+#include "density/dtm.hpp"
 #include "rkpd/distances.hpp"
 #include "statistics/bands/bands.hpp"
 #include "statistics/bands/level_errors.hpp"
@@ -31,6 +31,11 @@ std::size_t resample_count(const BandOptions& options) {
   return *options.resamples;
 }
 
+std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid) {
+  return filter.density() ? density_resampler(*filter.density(), grid)
+                          : dtm_resampler(dynamic_cast<const DtmFilter&>(filter), grid);
+}
+
 class Bootstrap {
  public:
   Bootstrap(const Filter& filter, const BandOptions& options)
@@ -51,6 +56,7 @@ class Bootstrap {
   std::size_t count() const { return count_; }
   /// The field that stands for the truth.
   const Field& field() const { return field_; }
+  Jumps jumps() const { return resampler_->jumps(); }
 
   /// Noise and the grid lengthen a bar independently.
   double with_staircase(double length, double level) const {
@@ -136,15 +142,13 @@ double lowest_level(const Field& field, std::size_t points) {
 // of them is empty. Below this density, which they would give, a bar may be no more than the kernels' tails.
 double unseen_density(const Filter& filter, double alpha) {
   if (!filter.density()) return 0;
-  const std::span<const double> weights = filter.weights();
-  const double one_draw = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0) *
-                          static_cast<double>(copies_of_each_row(filter.points()));
+  const double one_draw = copies_of_each_row(filter.points()) / effective_rows(filter.weights());
   // The mean of a Gaussian kernel over the points that it weighs.
   return -std::log(alpha) * one_draw * std::exp2(-0.5 * static_cast<double>(filter.points().dim));
 }
 
 Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points, double least_high) {
-  const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points));
+  const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points), bootstrap.jumps());
   require_memory(8.0 * LevelErrors::kKinds * ladder.size() * bootstrap.count(), "the bootstrap",
                  "use fewer resamples");
   const Errors errors = bootstrap.run([&](const Field& resample) { return ladder.gaps(resample); });

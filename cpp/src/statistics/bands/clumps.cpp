@@ -66,6 +66,17 @@ Clumps::Clumps(Points points, const KdTree& tree, std::span<const double> mass) 
   }
 }
 
+Clumps Clumps::where(const std::function<bool(std::size_t)>& keep) const {
+  Clumps kept(dim_);
+  for (std::size_t i = 0; i < mass_.size(); ++i) {
+    if (!keep(i)) continue;
+    kept.coordinates_.insert(kept.coordinates_.end(), points()[i], points()[i] + dim_);
+    kept.mass_.push_back(mass_[i]);
+    kept.draws_.push_back(draws_[i]);
+  }
+  return kept;
+}
+
 std::vector<double> Clumps::resample(std::uint64_t seed, std::size_t index) const {
   Random random({seed & 0xffffffff, seed >> 32, static_cast<std::uint64_t>(index)});
   std::vector<double> mass(mass_.size());
@@ -73,6 +84,10 @@ std::vector<double> Clumps::resample(std::uint64_t seed, std::size_t index) cons
     for (std::size_t i = 0; i < mass.size(); ++i) mass[i] = mass_[i] / draws_[i] * random.poisson(draws_[i]);
   } while (*std::max_element(mass.begin(), mass.end()) == 0);
   return mass;
+}
+
+double effective_rows(std::span<const double> weights) {
+  return 1 / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
 }
 
 // Rounded coordinates also repeat rows, but not all by a multiple of one number.

@@ -1,12 +1,22 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <limits>
 #include <vector>
 
 #include "support/field.hpp"
 
 namespace rkpd {
+
+/// Where a compact group holds about a DTM's mass, the values about it jump as the group's weight passes that
+/// mass. That moves the group's own component and makes no bar, so it must not widen the band for others.
+struct Jumps {
+  /// A value jumps if it changes by more than this factor, with any value below `typical` taken as that.
+  double factor = std::numeric_limits<double>::infinity();
+  double typical = 0;
+  /// So few points make up the mass that such a group's component may itself be noise.
+  bool by_chance = false;
+};
 
 /// Compares resamples with the field that they were drawn from, on a geometric ladder of levels.
 ///
@@ -17,7 +27,7 @@ namespace rkpd {
 class LevelErrors {
  public:
   /// Values up to `floor` count as one level. It keeps a reference to the field.
-  LevelErrors(const Field& field, double floor);
+  LevelErrors(const Field& field, double floor, Jumps jumps);
 
   std::size_t size() const { return size_; }
   double level(std::size_t rung) const;
@@ -28,8 +38,16 @@ class LevelErrors {
   std::vector<double> gaps(const Field& resample) const;
 
  private:
+  /// For each rung of one function, the most by which the other exceeds it there, in floors.
+  struct Excesses {
+    std::vector<double> of_field, of_resample;
+  };
+
+  Excesses excesses(const Field& resample, bool count_jumps_up) const;
+
   const Field& field_;
   double floor_;
+  Jumps jumps_;
   std::size_t size_;
 };
 

@@ -7,8 +7,11 @@
 #include "density/filter.hpp"
 #include "rkpd/density.hpp"
 #include "statistics/bands/clumps.hpp"
+#include "statistics/bands/level_errors.hpp"
 
 namespace rkpd {
+
+class DtmFilter;
 
 /// Fits a filter function again with other masses, always on the same nodes. Tasks may share it.
 class Resampler {
@@ -22,6 +25,7 @@ class Resampler {
   /// The length of the bars that the automatic grid makes where it steps across a ridge or a valley at this
   /// level. In a large cloud they outgrow the noise. It is 0 on a grid that the caller chose.
   virtual double staircase(double level, double peak) const = 0;
+  virtual Jumps jumps() const { return {}; }
 
  private:
   Clumps clumps_;
@@ -32,7 +36,9 @@ inline Loss loss_as_given(const DensityFit& fit) {
   return fit.count_ramp || fit.knot_quantiles ? Hampel{.quantiles = fit.knot_quantiles} : fit.loss;
 }
 
-/// Without a grid, its nodes cover what the automatic grid would, at a step that suffices to see the noise.
-std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid);
+// Without a grid, their nodes cover what the automatic grid would, at a step that suffices to see the noise.
+
+std::unique_ptr<Resampler> density_resampler(const KernelDensity& density, const std::optional<Grid>& grid);
+std::unique_ptr<Resampler> dtm_resampler(const DtmFilter& dtm, const std::optional<Grid>& grid);
 
 }  // namespace rkpd

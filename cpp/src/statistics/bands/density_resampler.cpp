@@ -1,15 +1,13 @@
-#include "statistics/bands/resampler.hpp"
-
 #include <array>
 #include <cmath>
 #include <numeric>
 
-#include "density/dtm.hpp"
 #include "density/kernel_density.hpp"
 #include "density/robust_fit.hpp"
 #include "density/sums/automatic_grid.hpp"
+#include "spatial/neighbours.hpp"
+#include "statistics/bands/resampler.hpp"
 #include "support/arrays.hpp"
-#include "support/median.hpp"
 
 namespace rkpd {
 namespace {
@@ -22,12 +20,26 @@ constexpr Stopping kRampStopping{0.02, 1000}, kStopping{1e-3, 1000};
 // dimension. docs/significance.md says what they do to the band.
 constexpr double kClumpSide = 3.5;
 constexpr std::array<double, kMaxGridDim> kNodeSpacing{1, 1.5, 2, 2.5};
+// In bandwidths: further than a resample moves the edge of the kept points.
+constexpr double kKeptMargin = 2;
+
+bool rejects_clutter(const DensityFit& fit) { return fit.count_ramp && (*fit.count_ramp)[1] > 0; }
+
+// Under the default loss a point's weight depends only on the kept points near it. Rejected clutter far from
+// them holds no bar and changes none, yet it fills most of the volume.
+Clumps clumps_that_matter(const KernelDensity& density, double side) {
+  const KdTree tree(density.points(), 1, side);
+  Clumps all(density.points(), tree, density.fit().sample_weight);
+  if (!rejects_clutter(density.fit())) return all;
+  const Clumps kept(density.points(), tree, density.weights());
+  const Buffer<double> distances = Neighbours(kept.points()).kth_distances(all.points(), 1);
+  return all.where([&](std::size_t i) { return distances[i] <= kKeptMargin * density.fit().bandwidth; });
+}
 
 class DensityResampler final : public Resampler {
  public:
   DensityResampler(const KernelDensity& density, double step, const std::optional<Grid>& grid)
-      : Resampler(
-            {density.points(), KdTree(density.points(), 1, kClumpSide * step), density.fit().sample_weight}),
+      : Resampler(clumps_that_matter(density, kClumpSide * step)),
         fit_(density.fit()),
         kernel_{fit_.kernel, fit_.bandwidth, kSumTolerance},
         tree_(summation_tree(clumps().points(), kernel_)),
@@ -60,7 +72,7 @@ class DensityResampler final : public Resampler {
   // Each fit starts afresh. Hampel's objective is not convex, so a warm start would hide its variance.
   std::vector<double> refit(std::span<const double> mass) const {
     std::vector<double> weights(mass.begin(), mass.end());
-    if (std::holds_alternative<Squared>(fit_.loss) || (fit_.count_ramp && (*fit_.count_ramp)[1] <= 0)) {
+    if (std::holds_alternative<Squared>(fit_.loss) || (fit_.count_ramp && !rejects_clutter(fit_))) {
       const double total = std::reduce(weights.begin(), weights.end());
       for (double& weight : weights) weight /= total;
       return weights;
@@ -85,75 +97,15 @@ class DensityResampler final : public Resampler {
   std::optional<AutomaticGrid> tiles_;
 };
 
-class DtmResampler final : public Resampler {
- public:
-  DtmResampler(const DtmFilter& dtm, const std::optional<Grid>& grid)
-      : Resampler({dtm.points(), KdTree(dtm.points(), rows_in_a_clump(dtm)), dtm.weights()}),
-        dtm_(clumps().points(), clumps().mass(), dtm.mass()),
-        grid_(grid) {
-    if (grid) return;
-    nodes_ = dtm.automatic_grid();
-    for (std::size_t j = 0; j < nodes_.axes.size(); ++j) {
-      half_diagonal_ = std::hypot(half_diagonal_, usual_step(j) / 2);
-      nodes_.axes[j] = thinned(nodes_.axes[j]);
-    }
-  }
-
-  Field field(std::span<const double> mass) const override {
-    const DtmFilter dtm = dtm_.with_weights(mass);
-    return grid_ ? dtm.field(grid_) : dtm.field_on(nodes_);
-  }
-
-  // A squared DTM is at most its value on a valley's floor plus the squared distance from there.
-  double staircase(double level, double) const override { return std::hypot(level, half_diagonal_) - level; }
-
- private:
-  // Among the points: cells on the way to a far one are much longer.
-  double usual_step(std::size_t j) const {
-    const std::vector<double>& axis = nodes_.axes[j];
-    if (axis.size() == 1) return 0;
-    const Points points = clumps().points();
-    std::vector<double> steps(points.size());
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const auto next = std::upper_bound(axis.begin() + 1, axis.end() - 1, points[i][j]);
-      steps[i] = *next - *(next - 1);
-    }
-    return median(steps);
-  }
-
-  static std::size_t rows_in_a_clump(const DtmFilter& dtm) {
-    constexpr double kClumpsInABall = 8;
-    const std::span<const double> weights = dtm.weights();
-    const double rows = 1 / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
-    return static_cast<std::size_t>(std::max(1.0, dtm.mass() * rows / kClumpsInABall));
-  }
-
-  // A DTM's noise is smooth over the length of its own value, which is at least two steps of its grid.
-  static std::vector<double> thinned(const std::vector<double>& axis) {
-    constexpr std::size_t kStride = 3;
-    std::vector<double> kept;
-    for (std::size_t i = 0; i + 1 < axis.size(); i += kStride) kept.push_back(axis[i]);
-    kept.push_back(axis.back());
-    return kept;
-  }
-
-  DtmFilter dtm_;
-  std::optional<Grid> grid_;
-  DtmGrid nodes_{};
-  double half_diagonal_ = 0;
-};
-
 }  // namespace
 
-std::unique_ptr<Resampler> make_resampler(const Filter& filter, const std::optional<Grid>& grid) {
-  const KernelDensity* density = filter.density();
-  if (!density) return std::make_unique<DtmResampler>(dynamic_cast<const DtmFilter&>(filter), grid);
-  ScaledKernel kernel = density->kernel();
+std::unique_ptr<Resampler> density_resampler(const KernelDensity& density, const std::optional<Grid>& grid) {
+  ScaledKernel kernel = density.kernel();
   // A given grid may stand in for an automatic one that is too large to plan. The step then only sizes the
   // clumps, and a Matern kernel's peak is about as sharp as a Gaussian's of a quarter of the bandwidth.
   if (grid && kernel.kind != Kernel::gaussian) kernel = {Kernel::gaussian, kernel.bandwidth / 4, kernel.tol};
-  const double step = automatic_step(kernel, density->points(), density->weights());
-  return std::make_unique<DensityResampler>(*density, step, grid);
+  const double step = automatic_step(kernel, density.points(), density.weights());
+  return std::make_unique<DensityResampler>(density, step, grid);
 }
 
 }  // namespace rkpd
