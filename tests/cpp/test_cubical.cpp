@@ -101,6 +101,26 @@ TEST_CASE("the bars alive at each level give the Euler characteristic") {
   }
 }
 
+TEST_CASE("the path for planes gives the bars of the general one") {
+  // Widths around a word of columns, and enough rows for several strips.
+  for (const Shape& shape :
+       {Shape{2, 2}, Shape{9, 63}, Shape{2, 64}, Shape{30, 65}, Shape{40000, 2}, Shape{530, 192}}) {
+    for (const int levels : {1, 1000}) {
+      std::vector<double> values = random_levels(shape, 0, levels);
+      values[1] = kInfinity;
+      values.back() = -kInfinity;
+      // A second layer of the same values changes no bar, and makes a volume.
+      std::vector<double> layers = values;
+      layers.insert(layers.end(), values.begin(), values.end());
+      for (const Cells cells : {Cells::vertices, Cells::top}) {
+        const CubicalOptions options{.superlevel = levels == 1, .cells = cells, .max_dim = 1};
+        CHECK(cubical_diagram(values, shape, options) ==
+              cubical_diagram(layers, {2, shape[0], shape[1]}, options));
+      }
+    }
+  }
+}
+
 TEST_CASE("cubical diagrams do not depend on the threads") {
   for (const Shape& shape : {Shape{600, 520}, Shape{40, 45, 50}}) {
     const std::vector<double> values = random_levels(shape, -10000, 10000);
@@ -144,7 +164,7 @@ TEST_CASE("paths that share a long slope end at the right cells") {
   for_each_index({side, side, 1, 1}, [&](const Index& at) {
     values.push_back(at[0] % 3 == 1 && at[1] % 3 == 1 ? 1000 : at[0] + at[1]);
   });
-  const Diagram diagram = cubical_diagram(values, {side, side}, {}, {.threads = 2});
+  const Diagram diagram = cubical_diagram(values, {side, side}, {.cycles = true}, {.threads = 2});
   CHECK(diagram[0].size() == 1);
   CHECK(diagram[1].size() == side * side / 9);
   CHECK(diagram[1][0] == Pair{4, 1000});
@@ -163,7 +183,8 @@ TEST_CASE("the radix order is that of a stable sort") {
     Buffer<std::uint32_t> expected(size);
     std::iota(expected.begin(), expected.end(), 0);
     std::stable_sort(expected.begin(), expected.end(), [&](auto a, auto b) { return values[a] < values[b]; });
-    CHECK((ascending_order(values) == expected));
+    const Buffer<Event> sorted = sorted_events(size, [&](std::size_t i) { return values[i]; });
+    CHECK(std::ranges::equal(sorted, expected, {}, [](const Event& event) { return event.name; }));
   }
 }
 

@@ -82,7 +82,8 @@ Locations death_locations(const Diagram& diagram, std::size_t dim, const Executi
 Cycle cycle(const Diagram& diagram, std::size_t dim, std::size_t index, const Execution& execution) {
   const ExecutionScope scope(execution);
   const Stage stage("tracing a cycle");
-  const auto& source = source_of<LatticeSource>(diagram, "cycles", "a point cloud or an array");
+  const auto& source = source_of<LatticeSource>(
+      diagram, "cycles", "a point cloud, or from an array with values on vertices and the cycles option set");
   const Lattice& lattice = source.terrain().gradient.lattice();
   const std::vector<Cell> cells = source.cycle(dim, origin_of(diagram, dim, index));
   Cycle result;

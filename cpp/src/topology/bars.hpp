@@ -23,6 +23,12 @@ struct Bars {
   Buffer<Origin> origins;  ///< One for each pair, in a diagram that has a source.
 };
 
+/// The bar between two times, which are values times `sign`.
+inline Pair pair_of(double earlier, double later, double sign) {
+  // Neither adding 0 nor subtracting from it gives -0.
+  return sign > 0 ? Pair{earlier + 0, later + 0} : Pair{0 - later, 0 - earlier};
+}
+
 struct Diagram::Contents {
   std::vector<Bars> bars;
   bool superlevel = false;

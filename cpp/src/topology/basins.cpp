@@ -19,7 +19,9 @@ Basins::Basins(const Terrain& terrain)
   const Gradient& gradient = terrain.gradient;
   const Lattice& lattice = gradient.lattice();
   UnionFind components(absorbed_.size());
-  for (const Id id : ascending_order(gradient.heights[1])) {
+  const Buffer<double>& heights = gradient.heights[1];
+  for (const Event event : sorted_events(heights.size(), [&](Id id) { return heights[id]; })) {
+    const Id id = event.name;
     if (terrain.killers[1][id] != kKills) continue;
     if (passes_.size() % 4096 == 0) checkpoint();
     // The saddle itself could descend to either side, so its basin is that of its partner in the gradient.

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <tuple>
 
-#include "support/arrays.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 #include "topology/bars.hpp"
@@ -14,49 +12,46 @@
 namespace rkpd {
 namespace {
 
+using namespace topology;
 using Limits = std::numeric_limits<double>;
 
 constexpr std::size_t kMaxBars = std::numeric_limits<std::uint32_t>::max();
 // Bars in a task: each is read from a random place.
 constexpr std::size_t kGrain = 1 << 14;
-// An array of integers gives long runs of equal lengths, where a radix sort is the quicker.
-constexpr std::size_t kManyTies = 64;
 
-void order_by_ends(const Buffer<Pair>& pairs, std::span<std::uint32_t> tied) {
-  const auto before = [&](std::uint32_t a, std::uint32_t b) {
-    return std::tuple(pairs[a].low, pairs[b].high, a) < std::tuple(pairs[b].low, pairs[a].high, b);
-  };
-  if (tied.size() > kManyTies) {
-    Buffer<double> lows(tied.size());
-    for (std::size_t i = 0; i < tied.size(); ++i) lows[i] = pairs[tied[i]].low;
-    std::ranges::copy(
-        gather(Buffer<std::uint32_t>(tied.begin(), tied.end()), topology::ascending_order(lows)),
-        tied.begin());
-    if (std::is_sorted(tied.begin(), tied.end(), before)) return;
-  }
-  std::sort(tied.begin(), tied.end(), before);
+// Infinite for a bar with an infinite end, and less for any other, even if its length overflows.
+double length_of(Pair bar) {
+  if (bar.low == bar.high) return 0;
+  return std::isinf(bar.low) || std::isinf(bar.high) ? Limits::infinity()
+                                                     : std::min(bar.persistence(), Limits::max());
+}
+
+// Sorts bars of one length by their low ends, and then by their high ends from the top.
+void order_by_ends(const Buffer<Pair>& pairs, std::span<Event> tied, bool by_low) {
+  const Pair first = pairs[tied[0].name];
+  if (std::all_of(tied.begin(), tied.end(), [&](const Event& bar) { return pairs[bar.name] == first; }))
+    return;
+  for (Event& bar : tied) bar.time = by_low ? pairs[bar.name].low : -pairs[bar.name].high;
+  sort_by_time(tied, [&](std::span<Event> still_tied) { order_by_ends(pairs, still_tied, false); });
 }
 
 // Most persistent first, without the bars of length zero. Ties go by the ends, so that diagrams with the
 // same bars have them in the same order.
-Buffer<std::uint32_t> bar_order(const Buffer<Pair>& pairs, std::size_t dim) {
+Buffer<Event> bar_order(const Buffer<Pair>& pairs, std::size_t dim) {
   require(pairs.size() <= kMaxBars, "dimension ", dim, " has ", pairs.size(), " bars, past the limit of ",
           kMaxBars, "; drop the shortest");
-  Buffer<double> keys(pairs.size());
-  parallel_for(pairs.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const Pair bar = pairs[i];
-      require(bar.low <= bar.high, "bar ", i, " of dimension ", dim, " is (", bar.low, ", ", bar.high,
-              "); rows must be (low, high) in either direction of filtration, without NaN");
-      // A finite bar whose length overflows still comes after the infinite ones.
-      const double longest = std::isinf(bar.low) || std::isinf(bar.high) ? Limits::infinity() : Limits::max();
-      keys[i] = bar.low == bar.high ? 0 : -std::min(bar.persistence(), longest);
-    }
+  const auto time_of = [&](std::size_t i) {
+    const Pair bar = pairs[i];
+    require(bar.low <= bar.high, "bar ", i, " of dimension ", dim, " is (", bar.low, ", ", bar.high,
+            "); rows must be (low, high) in either direction of filtration, without NaN");
+    return -length_of(bar);
+  };
+  Buffer<Event> order = sorted_events(pairs.size(), time_of, [&](std::span<Event> tied) {
+    if (tied[0].time != 0) order_by_ends(pairs, tied, true);
   });
-  Buffer<std::uint32_t> order = topology::ascending_order(keys, [&](std::span<std::uint32_t> tied) {
-    if (keys[tied[0]] != 0) order_by_ends(pairs, tied);
-  });
-  while (!order.empty() && keys[order.back()] == 0) order.pop_back();
+  order.erase(std::partition_point(order.begin(), order.end(),
+                                   [&](const Event& bar) { return length_of(pairs[bar.name]) > 0; }),
+              order.end());
   return order;
 }
 
@@ -79,11 +74,12 @@ std::vector<double> ends(std::span<const Pair> pairs, bool high) {
 Diagram make_diagram(Diagram::Contents contents) {
   for (std::size_t dim = 0; dim < contents.bars.size(); ++dim) {
     Bars& bars = contents.bars[dim];
-    const Buffer<std::uint32_t> order = bar_order(bars.pairs, dim);
+    const Buffer<Event> order = bar_order(bars.pairs, dim);
     Bars sorted{Buffer<Pair>(order.size()), Buffer<Origin>(contents.source ? order.size() : 0)};
     parallel_for(order.size(), kGrain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) sorted.pairs[i] = bars.pairs[order[i]];
-      for (std::size_t i = begin; contents.source && i < end; ++i) sorted.origins[i] = bars.origins[order[i]];
+      for (std::size_t i = begin; i < end; ++i) sorted.pairs[i] = bars.pairs[order[i].name];
+      for (std::size_t i = begin; contents.source && i < end; ++i)
+        sorted.origins[i] = bars.origins[order[i].name];
     });
     bars = std::move(sorted);
   }

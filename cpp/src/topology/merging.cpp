@@ -1,232 +1,102 @@
 #include "topology/merging.hpp"
 
 #include <algorithm>
-#include <optional>
 
+#include "support/arrays.hpp"
 #include "support/parallel.hpp"
-#include "topology/order.hpp"
+#include "topology/graph.hpp"
 #include "topology/paths.hpp"
-#include "topology/union_find.hpp"
 
 namespace rkpd::topology {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Links in a batch: following their paths takes 0.02 to 0.2 ms.
 constexpr std::size_t kPathGrain = 1024;
 // With fewer links, a pass is over before another thread could start it.
 constexpr std::size_t kParallelLinks = 4096;
 
-// Compilers turn a ?: on data into a branch, which on noise is mispredicted half of the time.
-Id choose(bool first, Id a, Id b) { return b ^ ((a ^ b) & -Id{first}); }
-
-// Calls visit(i) for each i below `size`, in order, with checkpoints.
-template <class Visit>
-void sweep(std::size_t size, const Visit& visit) {
-  for (std::size_t begin = 0; begin < size; begin += kCheapGrain) {
-    if (begin > 0) checkpoint();
-    for (std::size_t i = begin, end = std::min(size, begin + kCheapGrain); i < end; ++i) visit(i);
-  }
-}
-
 // The nodes are the minima, and the links are the critical edges between them. In the dual graph, whose
-// components are the voids (Alexander duality), the nodes are the critical top cells and the outside, the
-// links are the walls between them, and time runs backwards.
-template <bool kDual>
-class Graph {
+// components are the voids (Alexander duality), the nodes are the outside and the critical top cells, the
+// links are the walls between them, and both time and the order of the cells run backwards.
+class MorseGraph {
  public:
-  Graph(const Gradient& gradient, PerDimension<Id>& killers) {
-    const std::size_t node_dim = kDual ? gradient.lattice().dim() : 0, link_dim = kDual ? node_dim - 1 : 1;
-    node_killers_ = killers[node_dim];
-    link_killers_ = killers[link_dim];
-    const Buffer<double>& heights = gradient.heights[node_dim];
-    nodes_.resize(heights.size() + kDual);
-    parallel_for(heights.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
-      for (Id id = begin; id < end; ++id) nodes_[id] = {time_of(heights[id]), id};
+  MorseGraph(const Gradient& gradient, bool is_dual)
+      : gradient_(gradient),
+        is_dual_(is_dual),
+        node_dim_(is_dual ? gradient.lattice().dim() : 0),
+        link_dim_(is_dual ? node_dim_ - 1 : 1) {
+    const std::size_t cells = gradient.cells[node_dim_].size(), links = gradient.cells[link_dim_].size();
+    graph_.nodes.resize(cells + is_dual);
+    if (is_dual) graph_.nodes[0] = {-std::numeric_limits<double>::infinity(), kNoCell};
+    rkpd::for_each_index(cells, [&](Id id) { graph_.nodes[node_of(id)] = event_of(node_dim_, id); });
+    graph_.links.resize(links);
+    PerWorker<PathFollower> followers;
+    const std::size_t grain =
+        links > kParallelLinks ? task_size(links, kPathGrain, 128 * kPathGrain) : kParallelLinks;
+    parallel_for(links, grain, [&](std::size_t begin, std::size_t end) {
+      for (; begin < end; begin += kPathGrain)
+        trace(begin, std::min(end - begin, kPathGrain), followers.local());
     });
-    if (kDual) nodes_.back() = {-kInfinity, kNoCell};
-    trace(gradient, link_dim);
   }
 
-  std::size_t size() const { return links_.size(); }
-
-  // A node dies at its first link if that leads to an elder node. On noise two in three do, and finding them
-  // needs no sort and no leaps through memory. The survivors are numbered afresh.
-  void pair_first_links() {
-    find_first_links();
-    const std::size_t size = nodes_.size();
-    parents_.resize(size);
-    numbers_.resize(size);
-    sorted_.resize(size + 1);
-    std::size_t survivors = 0, first_dead = size;
-    sweep(size, [&](Id node) {
-      const Id other = firsts_[node].other;
-      const bool dies = is_elder(other, node);
-      parents_[node] = choose(dies, other, node);
-      numbers_[node] = survivors;
-      sorted_[survivors] = sorted_[first_dead] = node;
-      survivors += !dies;
-      first_dead -= dies;
-    });
-    sweep(size - survivors, [&](std::size_t i) {
-      const Id node = sorted_[size - i];
-      pair(node, firsts_[node].link);
-      // Most roots are within three steps, which cost no branch.
-      Id root = parents_[parents_[parents_[node]]];
-      while (parents_[root] != root) root = parents_[root] = parents_[parents_[root]];
-      parents_[node] = root;
-      numbers_[node] = numbers_[root];
-    });
-    sweep(survivors, [&](std::size_t i) { nodes_[i] = nodes_[sorted_[i]]; });
-    nodes_.resize(survivors);
-  }
-
-  // Drops the links within a component. In two dimensions both graphs have the same links, and each also
-  // drops those that the other has used.
-  void contract() {
-    std::size_t kept = 0;
-    sweep(links_.size(), [&](std::size_t i) {
-      const Link link = links_[i];
-      const Id a = numbers_[link.a], b = numbers_[link.b];
-      links_[kept] = {link.time, link.id, a, b};
-      kept += (a != b) & (link_killers_[link.id] == kNoCell);
-    });
-    links_.resize(kept);
-  }
-
-  // Kruskal's algorithm with the elder rule.
-  void pair_rest() {
-    Buffer<double> heights(links_.size());
-    sweep(links_.size(), [&](std::size_t i) { heights[i] = time_of(links_[i].time); });
-    const Buffer<Id> order = ascending_order(heights);
-    UnionFind components(nodes_.size());
-    sweep(order.size(), [&](std::size_t i) {
-      const Link& link = links_[order[kDual ? order.size() - 1 - i : i]];
-      Id elder = components.root(link.a), younger = components.root(link.b);
-      if (elder == younger) return;
-      if (is_elder(younger, elder)) std::swap(elder, younger);
-      components.absorb(elder, younger);
-      pair(younger, link.id);
+  void pair(PerDimension<Id>& killers) {
+    std::erase_if(graph_.links, [](const Link& link) { return link.a == link.b; });
+    Contraction().merge_all(graph_);
+    rkpd::for_each_index(graph_.merges.size(), [&](std::size_t i) {
+      const Id node = graph_.merges[i].node.name, link = graph_.merges[i].link.name;
+      killers[node_dim_][node] = is_dual_ ? kKills : link;
+      killers[link_dim_][link] = is_dual_ ? node : kKills;
     });
   }
 
  private:
-  // Packed, since the passes are bound by memory.
-#pragma pack(push, 4)
-  struct Node {
-    double time;
-    Id id;
-  };
-  struct Link {
-    double time;
-    Id id, a, b;
-  };
-#pragma pack(pop)
-  struct First {
-    double time;
-    Id link, other;
-  };
-
-  static double time_of(double height) { return kDual ? -height : height; }
-
-  void trace(const Gradient& gradient, std::size_t link_dim) {
-    const Lattice& lattice = gradient.lattice();
-    const Id last = nodes_.size() - 1;
-    Buffer<Id> unused(link_killers_.size());
-    std::size_t count = 0;
-    sweep(unused.size(), [&](Id id) {
-      unused[count] = id;
-      count += link_killers_[id] == kNoCell;
-    });
-    links_.resize(count);
-    PerWorker<PathFollower> followers;
-    const auto trace_batch = [&](std::size_t begin, std::size_t end) {
-      const std::span<const Id> ids(&unused[begin], end - begin);
-      std::array<Cell, 2 * kPathGrain> starts;
-      std::array<Id, 2 * kPathGrain> ends;
-      for (std::size_t i = 0; i < ids.size(); ++i) {
-        const Cell cell = gradient.cells[link_dim][ids[i]].cell;
-        const unsigned axis = std::countr_zero(kDual ? ~lattice.axes(cell) : lattice.axes(cell));
-        const Cell turned = lattice.turn(cell, axis);
-        starts[2 * i] = turned;
-        starts[2 * i + 1] = lattice.step(turned, 2 * axis + !kDual);
-      }
-      const std::size_t tiles = lattice.tile(starts[2 * ids.size() - 2]) - lattice.tile(starts[0]) + 1;
-      followers.local().ends_of(gradient, {starts.data(), 2 * ids.size()}, tiles, ends.data());
-      for (std::size_t i = 0; i < ids.size(); ++i)
-        links_[begin + i] = {time_of(gradient.heights[link_dim][ids[i]]), ids[i], std::min(last, ends[2 * i]),
-                             std::min(last, ends[2 * i + 1])};
-    };
-    parallel_for(count,
-                 count > kParallelLinks ? task_size(count, kPathGrain, 128 * kPathGrain) : kParallelLinks,
-                 [&](std::size_t begin, std::size_t end) {
-                   for (; begin < end; begin += kPathGrain)
-                     trace_batch(begin, std::min(end, begin + kPathGrain));
-                 });
+  Id node_of(Id id) const {
+    const Id cells = gradient_.cells[node_dim_].size();
+    return is_dual_ ? cells - std::min(id, cells) : id;
   }
 
-  void find_first_links() {
-    firsts_.resize(nodes_.size());
-    sweep(nodes_.size(), [&](Id node) { firsts_[node] = {kInfinity, kNoCell, node}; });
-    // Among links of equal time, the last one seen wins.
-    sweep(links_.size(), [&](std::size_t i) {
-      const Link link = links_[kDual ? i : links_.size() - 1 - i];
-      if (link.a == link.b) return;
-      offer(firsts_[link.a], link, link.b);
-      offer(firsts_[link.b], link, link.a);
-    });
+  Event event_of(std::size_t k, Id id) const {
+    return {is_dual_ ? -gradient_.heights[k][id] : gradient_.heights[k][id], id};
   }
 
-  static void offer(First& first, const Link& link, Id other) {
-    const bool earlier = link.time <= first.time;
-    first = {first.time < link.time ? first.time : link.time, choose(earlier, link.id, first.link),
-             choose(earlier, other, first.other)};
+  // Finds the nodes of `count` links.
+  void trace(Id first, std::size_t count, PathFollower& follower) {
+    const Lattice& lattice = gradient_.lattice();
+    const CriticalCell* cells = &gradient_.cells[link_dim_][first];
+    std::array<Cell, 2 * kPathGrain> starts;
+    std::array<Id, 2 * kPathGrain> ends;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Cell cell = cells[i].cell;
+      const unsigned axis = std::countr_zero(is_dual_ ? ~lattice.axes(cell) : lattice.axes(cell));
+      starts[2 * i] = lattice.turn(cell, axis);
+      starts[2 * i + 1] = lattice.step(starts[2 * i], 2 * axis + !is_dual_);
+    }
+    const std::size_t tiles = lattice.tile(cells[count - 1].cell) - lattice.tile(cells[0].cell) + 1;
+    follower.ends_of(gradient_, {starts.data(), 2 * count}, tiles, ends.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      const Id id = first + i;
+      graph_.links[is_dual_ ? graph_.links.size() - 1 - id : id] = {
+          event_of(link_dim_, id), node_of(ends[2 * i]), node_of(ends[2 * i + 1])};
+    }
   }
 
-  bool is_elder(Id a, Id b) const {
-    const double first = nodes_[a].time, second = nodes_[b].time;
-    return (first < second) | ((first <= second) & (kDual ? a > b : a < b));
-  }
-
-  void pair(Id node, Id link) {
-    node_killers_[nodes_[node].id] = kDual ? kKills : link;
-    link_killers_[link] = kDual ? nodes_[node].id : kKills;
-  }
-
-  std::span<Id> node_killers_, link_killers_;
-  Buffer<Node> nodes_;  // In order of id, with the outside last.
-  Buffer<Link> links_;  // In order of id.
-  Buffer<First> firsts_;
-  Buffer<Id> parents_, numbers_;
-  Buffer<Id> sorted_;  // The survivors of a round from the front, and the rest from the back.
+  const Gradient& gradient_;
+  bool is_dual_;
+  std::size_t node_dim_, link_dim_;
+  Graph graph_;
 };
 
 }  // namespace
 
 void pair_by_merging(const Gradient& gradient, bool voids, PerDimension<Id>& killers) {
-  std::optional<Graph<true>> dual;
-  if (voids) dual.emplace(gradient, killers);
-  if (voids && gradient.lattice().dim() == 2 && (worker_count() == 1 || dual->size() <= kParallelLinks)) {
-    // This uses two links in five, which the other graph then need not trace. A second thread would sit idle.
-    dual->pair_first_links();
-    dual->contract();
-  }
-  Graph<false> primal(gradient, killers);
-  const auto size = [&] { return primal.size() + (dual ? dual->size() : 0); };
+  std::vector<MorseGraph> graphs;
+  graphs.emplace_back(gradient, false);
+  if (voids) graphs.emplace_back(gradient, true);
   // No cell is in a pair of each graph, so the two write to different entries.
-  const auto on_both = [&](const auto& action) {
-    parallel_for(dual ? 2 : 1, size() > kParallelLinks ? 1 : 2, [&](std::size_t begin, std::size_t end) {
-      if (begin == 0) action(primal);
-      if (end == 2) action(*dual);
-    });
-  };
-  // A round pays while it removes a quarter of the links, which also bounds the work of all rounds.
-  for (std::size_t before = 2 * size(); 4 * size() < 3 * before;) {
-    before = size();
-    on_both([](auto& graph) { graph.pair_first_links(); });
-    on_both([](auto& graph) { graph.contract(); });
-  }
-  on_both([](auto& graph) { graph.pair_rest(); });
+  const std::size_t grain = gradient.cells[1].size() > kParallelLinks / 2 ? 1 : 2;
+  parallel_for(graphs.size(), grain, [&](std::size_t begin, std::size_t end) {
+    for (; begin < end; ++begin) graphs[begin].pair(killers);
+  });
 }
 
 }  // namespace rkpd::topology

@@ -1,17 +1,28 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <span>
 
-#include "support/memory.hpp"
+#include "simd/events.hpp"
+#include "support/arrays.hpp"
 
 namespace rkpd::topology {
 
-using TieBreak = std::function<void(std::span<std::uint32_t>)>;
+using simd::Event;
 
-/// The positions of the values from least to greatest. No value is NaN. The positions of equal values are
-/// in their given order, which `break_tie` may change.
-Buffer<std::uint32_t> ascending_order(std::span<const double> values, const TieBreak& break_tie = {});
+/// May reorder events of equal time, and overwrite their times.
+using TieBreak = std::function<void(std::span<Event>)>;
+
+/// A stable sort. No time is NaN.
+void sort_by_time(std::span<Event> events, const TieBreak& break_tie = {});
+
+/// Sorted events for the times time_of(0) ... time_of(count - 1), named by those positions.
+template <class TimeOf>
+Buffer<Event> sorted_events(std::size_t count, const TimeOf& time_of, const TieBreak& break_tie = {}) {
+  Buffer<Event> events(count);
+  rkpd::for_each_index(count, [&](std::uint32_t i) { events[i] = {time_of(i), i}; });
+  sort_by_time(events, break_tie);
+  return events;
+}
 
 }  // namespace rkpd::topology

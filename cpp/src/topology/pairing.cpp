@@ -17,22 +17,19 @@ constexpr std::size_t kManyTiles = 64;
 
 // The critical cells of one dimension that have no partner yet.
 struct Unpaired {
-  Unpaired(const Buffer<double>& all_heights, const Buffer<Id>& killers)
+  Unpaired(const Buffer<double>& heights, const Buffer<Id>& killers)
       : ids(killers.size()), ranks(killers.size(), kNoCell) {
-    Buffer<double> heights(killers.size());
     std::size_t count = 0;
     for (Id id = 0; id < killers.size(); ++id) {
       ids[count] = id;
-      heights[count] = all_heights[id];
       count += killers[id] == kNoCell;
     }
     ids.resize(count);
-    by_rank = ascending_order({heights.data(), count});
-    parallel_for(count, kCheapGrain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t rank = begin; rank < end; ++rank) {
-        by_rank[rank] = ids[by_rank[rank]];
-        ranks[by_rank[rank]] = rank;
-      }
+    const Buffer<Event> order = sorted_events(count, [&](std::size_t i) { return heights[ids[i]]; });
+    by_rank.resize(count);
+    rkpd::for_each_index(count, [&](Id rank) {
+      by_rank[rank] = ids[order[rank].name];
+      ranks[by_rank[rank]] = rank;
     });
   }
 

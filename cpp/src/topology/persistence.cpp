@@ -27,8 +27,7 @@ Bars read_bars(const Gradient& gradient, const Buffer<Id>& killers, std::size_t 
       const double birth = gradient.heights[k][origin.birth];
       double death = origin.death == kNoCell ? reading.end : gradient.heights[k + 1][origin.death];
       if (death - birth < std::max(reading.shortest, (birth - reading.coarse_above) / 10)) death = birth;
-      // Subtracting from 0 never gives -0.
-      bars.pairs[bar] = reading.sign > 0 ? Pair{birth, death} : Pair{0 - death, 0 - birth};
+      bars.pairs[bar] = pair_of(birth, death, reading.sign);
     }
   });
   return bars;

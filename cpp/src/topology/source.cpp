@@ -7,7 +7,18 @@
 #include "topology/pairing.hpp"
 #include "topology/representatives.hpp"
 
-namespace rkpd::topology {
+namespace rkpd {
+
+std::vector<double> DiagramSource::rows_of(std::span<const Origin> origins,
+                                           const std::function<void(Origin, double*)>& locate) const {
+  std::vector<double> rows = large_vector<double>(origins.size() * dim());
+  parallel_for(origins.size(), kCheapGrain / 16, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) locate(origins[i], &rows[i * dim()]);
+  });
+  return rows;
+}
+
+namespace topology {
 
 Terrain::Terrain(Field values, std::size_t max_dim)
     : field(std::move(values)),
@@ -29,11 +40,7 @@ Cell LatticeSource::node(std::size_t k, Origin origin, End end) const {
 }
 
 std::vector<double> LatticeSource::locations(std::size_t k, std::span<const Origin> origins, End end) const {
-  std::vector<double> rows = large_vector<double>(origins.size() * dim());
-  parallel_for(origins.size(), kCheapGrain / 16, [&](std::size_t first, std::size_t last) {
-    for (std::size_t i = first; i < last; ++i) place(node(k, origins[i], end), &rows[i * dim()]);
-  });
-  return rows;
+  return rows_of(origins, [&](Origin origin, double* row) { place(node(k, origin, end), row); });
 }
 
 const Terrain& LatticeSource::terrain() const {
@@ -53,4 +60,5 @@ std::vector<Cell> LatticeSource::cycle(std::size_t k, Origin origin) const {
   return k == 1 ? ridge_loop(terrain(), *representatives_, origin) : representatives_->cycle(k, origin);
 }
 
-}  // namespace rkpd::topology
+}  // namespace topology
+}  // namespace rkpd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -21,6 +22,11 @@ class DiagramSource {
   virtual std::size_t dim() const = 0;
   /// One row for each origin of a bar of dimension k.
   virtual std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const = 0;
+
+ protected:
+  /// The rows that locate(origin, row) writes.
+  std::vector<double> rows_of(std::span<const Origin> origins,
+                              const std::function<void(Origin, double*)>& locate) const;
 };
 
 namespace topology {
