@@ -1,4 +1,4 @@
-"""Cubical persistence of noise and of arrays with many ties, beside perseus-tda. Both take the values on top cells."""
+"""Cubical persistence of noise and of tied values, beside perseus-tda. Both take the values on top cells."""
 
 from functools import partial
 

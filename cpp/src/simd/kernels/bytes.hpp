@@ -19,12 +19,6 @@ inline Bytes bytes_at(const std::uint8_t* cells) {
 inline void put(std::uint8_t* cells, Bytes bytes) { __builtin_memcpy(cells, &bytes, kBytes); }
 inline Bytes splat(unsigned byte) { return Bytes{} + static_cast<char>(byte); }
 
-inline bool any(Mask mask) {
-  bool found = false;
-  for (int lane = 0; lane < kLanes; ++lane) found |= mask[lane] != 0;
-  return found;
-}
-
 // One bit for each lane of a comparison's result.
 inline std::uint32_t lane_bits(Bytes mask) {
 #if defined(__AVX2__)
