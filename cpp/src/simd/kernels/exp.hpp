@@ -28,8 +28,6 @@ inline Vector taylor_exp2(Vector x) {
 /// 2^x for x <= 0, and no less than 2^-200, which keeps products clear of slow subnormal numbers.
 template <int kDegree>
 inline Vector exp2(Vector x) {
-  // Adding this rounds to an integer, which lands in the low bits.
-  constexpr double kRounder = 0x1.8p52;
   x = max(x, broadcast(-200));
   const Vector shifted = x + kRounder;
   const Vector power = taylor_exp2<kDegree>(x - (shifted - kRounder));

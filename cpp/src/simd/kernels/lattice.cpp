@@ -16,39 +16,65 @@ struct Weights {
   const double* values() const { return padded + kLanes; }
 };
 
+// Where a batch of points lie on the lattice.
+template <int kDim, int kWidth>
+struct Places {
+  alignas(64) double t[kDim][kBatch];       // The place in the cell, from -1/2 to 1/2.
+  alignas(64) std::int64_t offset[kBatch];  // Of the first node, or -1 outside the lattice.
+
+  // coordinates(axis, i) is the vector that starts at the batch's point i.
+  template <class Coordinates>
+  void locate(const LatticeView& lattice, std::size_t size, const Coordinates& coordinates) {
+    for (std::size_t i = 0; i < size; i += kLanes) {
+      Vector total{};
+      Mask inside = ~Mask{};
+#pragma GCC unroll 4
+      for (int axis = 0; axis < kDim; ++axis) {
+        const Vector place = (coordinates(axis, i) - lattice.origin[axis]) * lattice.inverse_step;
+        const Vector nearest = (place + kRounder) - kRounder, cell = nearest > place ? nearest - 1 : nearest;
+        const Vector node = cell - static_cast<double>(lattice.first[axis]);
+        inside &= (node >= 0) & (node <= static_cast<double>(lattice.shape[axis] - kWidth));
+        total += node * static_cast<double>(lattice.stride[axis]);
+        store(t[axis] + i, place - cell - 0.5);
+      }
+      const Mask whole = (reinterpret_cast<Mask>(total + kRounder) - reinterpret_cast<Mask>(broadcast(kRounder))) | ~inside;
+      __builtin_memcpy(offset + i, &whole, sizeof whole);
+    }
+  }
+};
+
+inline Vector reversed(Vector value) {
+  Vector result;
+  for (int lane = 0; lane < kLanes; ++lane) result[lane] = value[kLanes - 1 - lane];
+  return result;
+}
+
 // The windows of a batch of points. Computing them ahead keeps their long chains of dependent steps out of
 // the loops over the lattice.
 template <int kDim, int kWidth>
-struct Windows {
-  static constexpr int kVectors = kWidth / kLanes;
+struct Windows : Places<kDim, kWidth> {
   Weights<kWidth> weights[kBatch][kDim];
-  double* corner[kBatch];  // Null outside the lattice.
 
-  void place(const LatticeView& lattice, const double* point, std::size_t stride, std::size_t slot) {
-    std::int64_t offset = 0;
-    corner[slot] = nullptr;
+  // The window is symmetric, so its even and odd powers give both of its halves.
+  void weigh(const LatticeView& lattice, std::size_t size) {
+    constexpr int kDegree = window_degree(kWidth);
+    for (int node = 0; node < kWidth / 2; node += kLanes) {
+      Vector coefficients[kDegree + 1];
+      for (int power = 0; power <= kDegree; ++power) coefficients[power] = load(lattice.window + power * kWidth + node);
+      for (std::size_t i = 0; i < size; ++i) {
 #pragma GCC unroll 4
-    for (int axis = 0; axis < kDim; ++axis) {
-      const double place = (point[axis * stride] - lattice.origin[axis]) * lattice.inverse_step;
-      if (!(place >= 0 && place < 1e18)) return;
-      const auto cell = static_cast<std::int64_t>(place);
-      const std::int64_t node = cell - lattice.first[axis];
-      if (node < 0 || node + kWidth > lattice.shape[axis]) return;
-      offset += node * lattice.stride[axis];
-      const Vector t = broadcast(place - static_cast<double>(cell) - 0.5);
-#pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v)
-        store(weights[slot][axis].values() + v * kLanes, polynomial(lattice.window + v * kLanes, t));
-    }
-    corner[slot] = lattice.values + offset;
-  }
-
-  static Vector polynomial(const double* coefficients, Vector t) {
-    Vector value = load(coefficients + window_degree(kWidth) * kWidth);
+        for (int axis = 0; axis < kDim; ++axis) {
+          const Vector place = broadcast(this->t[axis][i]), square = place * place;
+          Vector parts[2];
 #pragma GCC unroll 16
-    for (int power = window_degree(kWidth) - 1; power >= 0; --power)
-      value = value * t + load(coefficients + power * kWidth);
-    return value;
+          for (int power = kDegree; power >= 0; --power)
+            parts[power % 2] = power + 2 > kDegree ? coefficients[power] : parts[power % 2] * square + coefficients[power];
+          double* values = weights[i][axis].values();
+          store(values + node, parts[0] + place * parts[1]);
+          if (kWidth > kLanes) store(values + kWidth - kLanes - node, reversed(parts[0] - place * parts[1]));
+        }
+      }
+    }
   }
 };
 
@@ -107,16 +133,22 @@ struct Shaped {
     Windows<kDim, kWidth> windows{};
     for (std::size_t begin = 0; begin < count; begin += kBatch) {
       const std::size_t size = count - begin < kBatch ? count - begin : kBatch;
-      for (std::size_t i = 0; i < size; ++i) windows.place(lattice, points + positions[begin + i], stride, i);
+      windows.locate(lattice, size, [&](int axis, std::size_t i) {
+        Vector coordinates;
+        for (std::size_t lane = 0; lane < kLanes; ++lane)
+          coordinates[lane] = points[axis * stride + positions[begin + (i + lane < size ? i + lane : i)]];
+        return coordinates;
+      });
+      windows.weigh(lattice, size);
       for (std::size_t i = 0; i < size; ++i) {
         // Neighbouring points write overlapping nodes. Only whole aligned vectors pass straight from one
         // point's stores to the next one's loads, which is worth the extra vector.
-        const std::size_t shift = (windows.corner[i] - lattice.values) & (kLanes - 1);
+        const std::size_t shift = windows.offset[i] & (kLanes - 1);
         Line<kWidth / kLanes + 1> line;
 #pragma GCC unroll 9
         for (int v = 0; v <= kWidth / kLanes; ++v)
           line.parts[v] = load(windows.weights[i][kDim - 1].values() - shift + v * kLanes);
-        add_outer<kDim - 1>(windows.corner[i] - shift, lattice.stride, windows.weights[i], line,
+        add_outer<kDim - 1>(lattice.values + windows.offset[i] - shift, lattice.stride, windows.weights[i], line,
                             weights[begin + i]);
       }
     }
@@ -128,10 +160,11 @@ struct Shaped {
     Windows<kDim, kWidth> windows;
     for (; begin < end; begin += kBatch) {
       const std::size_t size = end - begin < kBatch ? end - begin : kBatch;
-      for (std::size_t i = 0; i < size; ++i) windows.place(lattice, points + begin + i, stride, i);
+      windows.locate(lattice, size, [&](int axis, std::size_t i) { return load(points + axis * stride + begin + i); });
+      windows.weigh(lattice, size);
       for (std::size_t i = 0; i < size; ++i) {
-        if (!windows.corner[i]) continue;
-        const auto line = contract<kDim - 1, kWidth>(windows.corner[i], lattice.stride, windows.weights[i]);
+        if (windows.offset[i] < 0) continue;
+        const auto line = contract<kDim - 1, kWidth>(lattice.values + windows.offset[i], lattice.stride, windows.weights[i]);
         Vector total{};
 #pragma GCC unroll 8
         for (int v = 0; v < kWidth / kLanes; ++v)

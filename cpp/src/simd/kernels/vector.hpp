@@ -17,6 +17,9 @@ inline constexpr int kLanes = RKPD_LANES;
 using Vector = double __attribute__((vector_size(8 * kLanes)));
 using Mask = std::int64_t __attribute__((vector_size(8 * kLanes)));
 
+// Adding this rounds to an integer, which lands in the low bits.
+inline constexpr double kRounder = 0x1.8p52;
+
 inline Vector load(const double* from) {
   Vector value;
   __builtin_memcpy(&value, from, sizeof value);
