@@ -37,7 +37,8 @@ struct Places {
         total += node * static_cast<double>(lattice.stride[axis]);
         store(t[axis] + i, place - cell - 0.5);
       }
-      const Mask whole = (reinterpret_cast<Mask>(total + kRounder) - reinterpret_cast<Mask>(broadcast(kRounder))) | ~inside;
+      const Mask whole =
+          (reinterpret_cast<Mask>(total + kRounder) - reinterpret_cast<Mask>(broadcast(kRounder))) | ~inside;
       __builtin_memcpy(offset + i, &whole, sizeof whole);
     }
   }
@@ -60,7 +61,8 @@ struct Windows : Places<kDim, kWidth> {
     constexpr int kDegree = window_degree(kWidth);
     for (int node = 0; node < kWidth / 2; node += kLanes) {
       Vector coefficients[kDegree + 1];
-      for (int power = 0; power <= kDegree; ++power) coefficients[power] = load(lattice.window + power * kWidth + node);
+      for (int power = 0; power <= kDegree; ++power)
+        coefficients[power] = load(lattice.window + power * kWidth + node);
       for (std::size_t i = 0; i < size; ++i) {
 #pragma GCC unroll 4
         for (int axis = 0; axis < kDim; ++axis) {
@@ -68,7 +70,8 @@ struct Windows : Places<kDim, kWidth> {
           Vector parts[2];
 #pragma GCC unroll 16
           for (int power = kDegree; power >= 0; --power)
-            parts[power % 2] = power + 2 > kDegree ? coefficients[power] : parts[power % 2] * square + coefficients[power];
+            parts[power % 2] =
+                power + 2 > kDegree ? coefficients[power] : parts[power % 2] * square + coefficients[power];
           double* values = weights[i][axis].values();
           store(values + node, parts[0] + place * parts[1]);
           if (kWidth > kLanes) store(values + kWidth - kLanes - node, reversed(parts[0] - place * parts[1]));
@@ -148,8 +151,8 @@ struct Shaped {
 #pragma GCC unroll 9
         for (int v = 0; v <= kWidth / kLanes; ++v)
           line.parts[v] = load(windows.weights[i][kDim - 1].values() - shift + v * kLanes);
-        add_outer<kDim - 1>(lattice.values + windows.offset[i] - shift, lattice.stride, windows.weights[i], line,
-                            weights[begin + i]);
+        add_outer<kDim - 1>(lattice.values + windows.offset[i] - shift, lattice.stride, windows.weights[i],
+                            line, weights[begin + i]);
       }
     }
   }
@@ -160,11 +163,13 @@ struct Shaped {
     Windows<kDim, kWidth> windows;
     for (; begin < end; begin += kBatch) {
       const std::size_t size = end - begin < kBatch ? end - begin : kBatch;
-      windows.locate(lattice, size, [&](int axis, std::size_t i) { return load(points + axis * stride + begin + i); });
+      windows.locate(lattice, size,
+                     [&](int axis, std::size_t i) { return load(points + axis * stride + begin + i); });
       windows.weigh(lattice, size);
       for (std::size_t i = 0; i < size; ++i) {
         if (windows.offset[i] < 0) continue;
-        const auto line = contract<kDim - 1, kWidth>(lattice.values + windows.offset[i], lattice.stride, windows.weights[i]);
+        const auto line = contract<kDim - 1, kWidth>(lattice.values + windows.offset[i], lattice.stride,
+                                                     windows.weights[i]);
         Vector total{};
 #pragma GCC unroll 8
         for (int v = 0; v < kWidth / kLanes; ++v)
