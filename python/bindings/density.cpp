@@ -32,7 +32,7 @@ Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec&
 
 Density restore(const Array& points, const Array& weights, const Array& sample_weight, const LossSpec& loss,
                 Kernel kernel, double bandwidth, double tol, int n_iter, bool converged,
-                std::optional<std::array<double, 2>> count_ramp,
+                std::optional<std::array<double, 3>> count_ramp,
                 std::optional<std::array<double, 3>> knot_quantiles, std::optional<double> squared_norm) {
   return {as_points(points),
           {kernel,

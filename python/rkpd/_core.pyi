@@ -60,7 +60,7 @@ class DensityFit:
     def converged(self) -> bool:
         ...
     @property
-    def count_ramp(self) -> typing.Annotated[list[float], "FixedSize(2)"] | None:
+    def count_ramp(self) -> typing.Annotated[list[float], "FixedSize(3)"] | None:
         ...
     @property
     def kernel(self) -> Kernel:
@@ -87,7 +87,7 @@ class DensityFit:
     def warnings(self) -> list[str]:
         ...
 class Density(FilterFunction):
-    def __init__(self, points: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], sample_weight: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], loss: tuple[str, collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex]], kernel: Kernel, bandwidth: typing.SupportsFloat | typing.SupportsIndex, tol: typing.SupportsFloat | typing.SupportsIndex, n_iter: typing.SupportsInt | typing.SupportsIndex, converged: bool, count_ramp: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(2)"] | None, knot_quantiles: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"] | None, squared_norm: typing.SupportsFloat | typing.SupportsIndex | None) -> None:
+    def __init__(self, points: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], sample_weight: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], loss: tuple[str, collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex]], kernel: Kernel, bandwidth: typing.SupportsFloat | typing.SupportsIndex, tol: typing.SupportsFloat | typing.SupportsIndex, n_iter: typing.SupportsInt | typing.SupportsIndex, converged: bool, count_ramp: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"] | None, knot_quantiles: typing.Annotated[collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(3)"] | None, squared_norm: typing.SupportsFloat | typing.SupportsIndex | None) -> None:
         ...
     def inlyingness(self, query: typing.Annotated[numpy.typing.ArrayLike, numpy.float64], execution: Execution) -> numpy.typing.NDArray[numpy.float64]:
         ...

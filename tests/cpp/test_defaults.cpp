@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "density/defaults/placeholders.hpp"
 #include "density/defaults/survey.hpp"
 #include "rkpd/density.hpp"
 #include "support/parallel.hpp"
@@ -87,6 +88,28 @@ TEST_CASE("the defaults reject clutter, and alike on any number of threads") {
     CHECK(std::count(weights.begin() + kRing, weights.end(), 0.0) > 0.7 * kClutter);
     CHECK(kde({coordinates, dim}, {}, on_threads(1)).fit().bandwidth == density.fit().bandwidth);
   }
+}
+
+TEST_CASE("placeholders are found in every chunk of rows") {
+  const ExecutionScope scope(on_threads(2));
+  std::vector<double> coordinates = ring_in_clutter(kCheapGrain, 1000, 2);
+  CHECK(without_placeholders({coordinates, 2}, {}).empty());
+  coordinates.front() = coordinates[coordinates.size() - 2] = -9999;
+  const std::vector<double> mass = without_placeholders({coordinates, 2}, {});
+  REQUIRE(std::ranges::count(mass, 0.0) == 2);
+  CHECK(mass.front() + mass.back() == 0);
+}
+
+TEST_CASE("a faint ring beside a crowded one lowers the ramp") {
+  constexpr std::size_t kFaint = 600;
+  std::vector<double> coordinates = ring_in_clutter(kFaint, 5000, 2);
+  for (const double value : ring_in_clutter(2000, 0, 2)) coordinates.push_back(value / 4);
+  DensityOptions options;
+  options.bandwidth = 0.15;
+  const Density density = robust_kde({coordinates, 2}, options, on_threads(2));
+  const std::vector<double>& weights = density.fit().weights;
+  CHECK(density.fit().count_ramp.value()[2] > 0);
+  CHECK(std::count(weights.begin(), weights.begin() + kFaint, 0.0) < 0.05 * kFaint);
 }
 
 TEST_CASE("the defaults take clouds of any size and scale") {

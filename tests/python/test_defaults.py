@@ -54,6 +54,13 @@ def test_heavy_clutter_is_rejected_in_large_clouds(name, clutter):
     assert rkpd.robust_kde(cloud, tol=1e-3).rejected[np.abs(cloud).max(axis=1) > 3.5].mean() > 0.99
 
 
+def test_clutter_that_far_outnumbers_a_blob_is_rejected():
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        cloud = np.r_[rng.normal(0, 0.4, (300, 2)), rng.uniform(-12, 12, (3000, 2))]
+        assert rkpd.robust_kde(cloud).rejected[300:].mean() > 0.9
+
+
 @pytest.mark.parametrize("law", ["random", "normal"])
 @pytest.mark.parametrize("dim", [1, 2, 3, 5, 20])
 def test_featureless_clouds_keep_their_bulk(law, dim):

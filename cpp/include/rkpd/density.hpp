@@ -35,8 +35,9 @@ struct DensityFit {
   bool converged = true;
   std::vector<double> weights;
   std::vector<double> sample_weight;  ///< Empty, or scaled so that its positive entries have mean 1.
-  /// Under the default loss: the weighted kernel counts at which a point's weight reaches 0 and 1.
-  std::optional<std::array<double, 2>> count_ramp;
+  /// Under the default loss: the weighted kernel counts at which a point's weight reaches 0 and 1, and how
+  /// much higher both lay in the first step.
+  std::optional<std::array<double, 3>> count_ramp;
   /// The quantiles that Hampel's knots were put at, if they were.
   std::optional<std::array<double, 3>> knot_quantiles;
   /// |f|^2 for the kernel scaled to K(x, x) = 1. A plain KDE does not need it.

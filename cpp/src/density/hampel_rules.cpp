@@ -1,30 +1,14 @@
 #include "density/hampel_rules.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
+#include <vector>
+
+#include "density/weighted_quantile.hpp"
 
 namespace rkpd {
 namespace {
-
-struct Weighted {
-  double value;
-  double mass;
-};
-
-// Replaces each of the rising ranks by the value at which the running mass passes it.
-void select(std::span<Weighted> items, std::span<double> ranks) {
-  if (ranks.empty()) return;
-  if (items.size() == 1) return std::fill(ranks.begin(), ranks.end(), items[0].value);
-  if (items.size() > kCheapGrain) checkpoint();
-  const std::size_t half = items.size() / 2;
-  std::nth_element(items.begin(), items.begin() + half, items.end(),
-                   [](Weighted a, Weighted b) { return a.value < b.value; });
-  double below = 0;
-  for (const Weighted& item : items.first(half)) below += item.mass;
-  const std::size_t early = std::lower_bound(ranks.begin(), ranks.end(), below) - ranks.begin();
-  for (double& rank : ranks.subspan(early)) rank -= below;
-  select(items.first(half), ranks.first(early));
-  select(items.subspan(half), ranks.subspan(early));
-}
 
 // Interpolates between residuals. The lightest point counts as one row, so equal weights give NumPy's
 // quantiles and whole weights act as repeated rows.
@@ -47,7 +31,7 @@ std::array<double, 3> excess_quantiles(const Kirwls& fit, const std::array<doubl
   std::vector<double> values(rows.size());
   std::transform(rows.begin(), rows.end(), values.begin(),
                  [&](double row) { return (row + 0.5) * lightest; });
-  select(items, values);
+  select_by_mass(items, values);
 
   const auto above_one = [&](double row) {
     const double excess = values[std::find(rows.begin(), rows.end(), row) - rows.begin()];

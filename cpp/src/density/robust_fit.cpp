@@ -1,6 +1,6 @@
 #include "density/robust_fit.hpp"
 
-#include "density/defaults/clutter.hpp"
+#include "density/defaults/default_loss.hpp"
 #include "density/hampel_rules.hpp"
 #include "support/arrays.hpp"
 
@@ -12,17 +12,6 @@ void iterate_with(const WeightFunction& phi, const Stopping& stopping, Kirwls& s
       solver.iterate([&](const Kirwls&) { return phi; }, stopping),
       "Hampel's last knot is below every residual, so no point keeps any weight; residuals here are near ",
       residual(-solver.squared_norm()), ", so raise the knots, or use Hampel() to fit them");
-}
-
-Hampel fit_ramp(CountRamp ramp, const Stopping& stopping, Kirwls& solver, DensityFit& fit) {
-  const auto rule = [&](const Kirwls& state) { return knots_at_counts(state, ramp); };
-  if (!solver.iterate(rule, stopping)) {
-    // Nothing stood out from the clutter, so nothing tells clutter from signal.
-    ramp = kKeepAll;
-    solver.iterate(rule, stopping);
-  }
-  fit.count_ramp = {ramp.zero, ramp.full};
-  return knots_at_counts(solver, ramp).loss();
 }
 
 // Hampel's objective is not convex, so the start matters. This is the start that Kim and Scott take.
@@ -37,27 +26,41 @@ Hampel fit_from_median(const Hampel& loss, const Stopping& stopping, Kirwls& sol
   return knots.loss();
 }
 
-}  // namespace
-
-Kirwls robust_fit(Points points, const KernelSums& sums, std::span<const double> mass, const Loss& loss,
-                  const Stopping& stopping, DensityFit& fit, std::optional<Survey> survey) {
-  const Stage stage("fitting the weights");
+Kirwls fit_given_loss(const KernelSums& sums, std::span<const double> mass, const Loss& loss,
+                      const Stopping& stopping, DensityFit& fit) {
   Kirwls solver(sums, mass);
-  const auto* hampel = std::get_if<Hampel>(&loss);
-  if (hampel && (hampel->knots || hampel->quantiles)) {
+  if (const auto* hampel = std::get_if<Hampel>(&loss)) {
     fit.loss = fit_from_median(*hampel, stopping, solver);
     fit.knot_quantiles = hampel->quantiles;
-  } else if (hampel && fit.count_ramp) {
-    fit.loss = fit_ramp({(*fit.count_ramp)[0], (*fit.count_ramp)[1]}, stopping, solver, fit);
-  } else if (hampel) {
-    if (!survey) survey.emplace(points, fit.sample_weight);
-    const CountRamp ramp = fit_clutter(*survey, sums, solver.counts());
-    survey.reset();
-    fit.loss = fit_ramp(ramp, stopping, solver, fit);
   } else {
     iterate_with(weight_function(loss), stopping, solver);
     fit.loss = loss;
   }
+  return solver;
+}
+
+Kirwls fit_count_ramp(const KernelSums& sums, std::span<const double> mass, std::optional<Survey> survey,
+                      const Stopping& stopping, DensityFit& fit) {
+  const auto& given = fit.count_ramp;
+  RampFit found = given ? fit_ramp(sums, mass, {(*given)[0], (*given)[1], (*given)[2]}, stopping)
+                        : fit_default_loss(sums, mass, std::move(survey), stopping);
+  fit.count_ramp = {found.ramp.zero, found.ramp.full, found.ramp.first_lift};
+  fit.loss = knots_at_counts(found.solver, found.ramp).loss();
+  return std::move(found.solver);
+}
+
+}  // namespace
+
+bool is_default(const Loss& loss) {
+  const auto* hampel = std::get_if<Hampel>(&loss);
+  return hampel && !hampel->knots && !hampel->quantiles;
+}
+
+Kirwls robust_fit(const KernelSums& sums, std::span<const double> mass, const Loss& loss,
+                  const Stopping& stopping, DensityFit& fit, std::optional<Survey> survey) {
+  const Stage stage("fitting the weights");
+  Kirwls solver = is_default(loss) ? fit_count_ramp(sums, mass, std::move(survey), stopping, fit)
+                                   : fit_given_loss(sums, mass, loss, stopping, fit);
   fit.n_iter = solver.n_iter();
   fit.converged = solver.converged();
   fit.squared_norm = solver.squared_norm();

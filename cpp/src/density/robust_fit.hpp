@@ -10,10 +10,12 @@
 
 namespace rkpd {
 
+/// Whether it is Hampel's loss with knots that are fitted to the clutter.
+bool is_default(const Loss& loss);
+
 /// Fits the weights for `loss`, and records all but the weights themselves in `fit`. The default loss takes
-/// `fit.count_ramp` if that is set, and else fits it to the clutter of `points` and `fit.sample_weight`,
-/// which are in input order. Pass their survey if there is one already.
-Kirwls robust_fit(Points points, const KernelSums& sums, std::span<const double> mass, const Loss& loss,
+/// `fit.count_ramp` if that is set, and else needs the survey of the same points and masses.
+Kirwls robust_fit(const KernelSums& sums, std::span<const double> mass, const Loss& loss,
                   const Stopping& stopping, DensityFit& fit, std::optional<Survey> survey = {});
 
 /// The density's weights in input order, with sum 1.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "density/defaults/default_bandwidth.hpp"
+#include "density/defaults/placeholders.hpp"
 #include "density/kernel_density.hpp"
 #include "density/robust_fit.hpp"
 #include "rkpd/density.hpp"
@@ -25,15 +26,12 @@ std::vector<double> relative_mass(std::span<const double> sample_weight) {
   return mass;
 }
 
-// The default bandwidth leaves a survey behind, which the default loss can use.
-ScaledKernel resolve_kernel(Points points, std::span<const double> mass, const DensityOptions& options,
-                            std::optional<Survey>& survey) {
+ScaledKernel resolve_kernel(const DensityOptions& options, const std::optional<Survey>& survey) {
   ScaledKernel kernel{options.kernel, options.bandwidth.value_or(1), options.tol};
   check_kernel(kernel);
   if (options.bandwidth) return kernel;
   const Stage stage("choosing the bandwidth");
-  kernel.bandwidth =
-      default_bandwidth(survey.emplace(points, mass)) / standard_deviation(kernel.kind, points.dim);
+  kernel.bandwidth = default_bandwidth(*survey) / standard_deviation(kernel.kind, survey->sites.dim());
   check_kernel(kernel);
   return kernel;
 }
@@ -77,7 +75,13 @@ Density fit_density(Points points, const DensityOptions& options, const Loss& lo
   DensityFit fit;
   fit.sample_weight = relative_mass(options.sample_weight);
   std::optional<Survey> survey;
-  const ScaledKernel kernel = resolve_kernel(points, fit.sample_weight, options, survey);
+  std::vector<double> trusted;
+  if (is_default(loss) || !options.bandwidth) {
+    const Stage stage("surveying the cloud");
+    trusted = without_placeholders(points, fit.sample_weight);
+    survey.emplace(points, trusted);
+  }
+  const ScaledKernel kernel = resolve_kernel(options, survey);
   fit.kernel = kernel.kind;
   fit.bandwidth = kernel.bandwidth;
   fit.tol = kernel.tol;
@@ -85,10 +89,10 @@ Density fit_density(Points points, const DensityOptions& options, const Loss& lo
     fit.weights = plain_weights(points.size(), fit.sample_weight);
   } else {
     const KdTree tree = summation_tree(points, kernel);
-    const Buffer<double> mass = to_tree_order(tree, fit.sample_weight);
+    const Buffer<double> mass = to_tree_order(tree, is_default(loss) ? trusted : fit.sample_weight);
     const KernelSums sums(kernel, tree, tree);
     fit.weights = density_weights(
-        tree, robust_fit(points, sums, mass, loss, {options.tol, options.max_iter}, fit, std::move(survey)));
+        tree, robust_fit(sums, mass, loss, {options.tol, options.max_iter}, fit, std::move(survey)));
   }
 
   if (!fit.converged)

@@ -2,11 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-
-#include "density/defaults/counts.hpp"
-#include "density/defaults/halo.hpp"
-#include "density/defaults/survey.hpp"
 
 namespace rkpd {
 namespace {
@@ -14,13 +9,13 @@ namespace {
 // Counts here are those of `Counts`. The constants were chosen on scenes like those of bench/recovery.py,
 // with other seeds than it reports. docs/defaults.md gives the reasons at length.
 
-// A site with a smaller count has no neighbour within three bandwidths.
-constexpr double kAlone = 0.01;
 // Even clutter with less than this share of the features' count is checked between them.
 constexpr double kFaintClutter = 0.05;
 // The densest share of the sites outlines the features, even under twice their number of clutter points.
 constexpr double kDenseShare = 0.3;
 constexpr double kDenseTrim = 0.02;
+// If the kernel covers more of that outline, it has no room between features.
+constexpr double kMostInnerCoverage = 0.3;
 constexpr double kLeastInnerContrast = 2.3;
 // With more of the sites far below it, the rate is just one level on the flank of a skewed cloud.
 constexpr double kMostFarBelow = 0.28;
@@ -28,10 +23,6 @@ constexpr double kMostFarBelow = 0.28;
 constexpr double kLeastClutterShare = 0.025;
 // Values of `Counts::valley`. Overlapping Gaussian blobs give about 1, and a plate under clutter up to 1.5.
 constexpr double kDeepValley = 0.15, kClearValley = 0.58, kNoValley = 0.7, kSlope = 2;
-// Up to three dimensions a sparse group around a dense one may well be a ring or a shell.
-constexpr std::size_t kFewestHaloDims = 4;
-// There a kernel reaches across the cloud, so even a far point has this share of the features' count.
-constexpr double kFarShare = 0.01;
 
 // 0 at `from`, 1 at `to`, and level beyond them.
 double rise(double x, double from, double to) { return std::clamp((x - from) / (to - from), 0.0, 1.0); }
@@ -57,6 +48,7 @@ double clutter_between_features(const Survey& survey, const Counts& counts, doub
   const auto dense = counts.sites().last(std::ceil(kDenseShare * counts.sites().size()));
   const Background inner(sites, dense, kDenseTrim);
   const double even = inner.under_gaussian(bandwidth), features = counts.features(even);
+  if (even > kMostInnerCoverage * inner.mass()) return 0;
   if (features <= kLeastInnerContrast * even) return 0;
   if (counts.below(even / 4) > kMostFarBelow * counts.values().size()) return 0;
   if (std::max(inner.mass(), overall.mass()) < kLeastClutterShare * sites.size()) return 0;
@@ -68,42 +60,14 @@ double clutter_between_features(const Survey& survey, const Counts& counts, doub
   return clutter * rise(counts.valley(clutter), kNoValley, kClearValley);
 }
 
-CountRamp ramp_between(double clutter, double features) {
-  // The square root of the count, but less where a clutter point has hardly ever a neighbour.
-  const double noise = clutter / std::sqrt(clutter + 0.15);
-  const double needed = std::max(1.35 * clutter + 1.6 * noise, kAlone);
-  // A feature's edge has half its count, and its thin spots lie some standard deviations down.
-  const double bearable = std::min(0.47 * features + noise, features - 1.5 * std::sqrt(features));
-  const double full = std::min(needed, bearable);
-  return {full - 0.5 - 2 * noise, full};
-}
-
-// That of the Gaussian with the kernel's volume.
-double gaussian_bandwidth(const ScaledKernel& kernel, std::size_t dim) {
-  return std::exp(kernel.log_volume(dim) / dim) / std::sqrt(2 * std::numbers::pi);
-}
-
 }  // namespace
 
-CountRamp fit_clutter(const Survey& survey, const KernelSums& sums, std::span<const double> counts) {
-  const auto& [sites, background] = survey;
-  const Counts sample(sites, sums.tree(), counts);
-  const double bandwidth = gaussian_bandwidth(sums.kernel(), background.dim()) / sites.scale();
-  double clutter = even_clutter(survey, sample, bandwidth);
-  if (kFaintClutter * sample.features(clutter) > clutter) {
-    // Outliers all around may have widened the hull, and thinned the rate in it.
-    const double inner = clutter_between_features(survey, sample, bandwidth);
-    if (inner > 2 * clutter) clutter = inner;
-  }
-
-  CountRamp ramp = ramp_between(clutter, sample.features(clutter));
-  if (ramp.full <= 0) return kKeepAll;
-  if (background.dim() >= kFewestHaloDims) {
-    const double far = kFarShare * sample.features(clutter);
-    const CountRamp halo = find_halo(sites, sample).value_or(CountRamp{far / 2, far});
-    if (halo.full > ramp.full) ramp = halo;
-  }
-  return {sites.unit_weight() * (1 + ramp.zero), sites.unit_weight() * (1 + ramp.full)};
+double clutter_count(const Survey& survey, const Counts& counts, double bandwidth) {
+  const double even = even_clutter(survey, counts, bandwidth);
+  if (even >= kFaintClutter * counts.features(even)) return even;
+  // Outliers all around may have widened the hull, and thinned the rate in it.
+  const double inner = clutter_between_features(survey, counts, bandwidth);
+  return inner > 2 * even ? inner : even;
 }
 
 }  // namespace rkpd

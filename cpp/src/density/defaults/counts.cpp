@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "density/defaults/weighted_quantile.hpp"
-#include "density/sums/kernel_sums.hpp"
+#include "density/weighted_quantile.hpp"
+#include "support/arrays.hpp"
 
 namespace rkpd {
 namespace {
@@ -18,12 +18,16 @@ constexpr int kValleySteps = 16;
 }  // namespace
 
 Counts::Counts(const Sites& sites, const KdTree& tree, std::span<const double> counts)
-    : sites_(sites.sample(kSampleSize)) {
-  Buffer<double> by_row(counts.size());
-  to_input_order(tree, counts, by_row);
-  const auto count = [&](Row site) { return std::max(by_row[sites.row(site)] - sites.weight(site), 0.0); };
+    : sites_(sites.sample(kSampleSize)), unit_weight_(sites.unit_weight()) {
+  Buffer<Row> position_of(tree.size());
+  for_each_index(tree.size(), [&](std::size_t i) { position_of[tree.rows()[i]] = i; });
+  const auto position = [&](Row site) { return position_of[sites.row(site)]; };
+  const auto count = [&](Row site) { return std::max(counts[position(site)] - sites.weight(site), 0.0); };
   std::ranges::stable_sort(sites_, {}, count);
-  for (const Row site : sites_) values_.push_back(count(site) / sites.unit_weight());
+  for (const Row site : sites_) {
+    values_.push_back(count(site) / unit_weight_);
+    positions_.push_back(position(site));
+  }
 }
 
 std::size_t Counts::below(double count) const {
@@ -31,10 +35,11 @@ std::size_t Counts::below(double count) const {
 }
 
 double Counts::features(double clutter) const {
+  // Clutter may outnumber the features many times, so its own scatter gets no vote.
+  const double least = clutter + std::sqrt(clutter);
   std::vector<double> votes(values_.size());
-  std::ranges::transform(values_, votes.begin(), [&](double count) {
-    return count > clutter ? std::pow(1 - clutter / count, 2) : 0;
-  });
+  std::ranges::transform(values_, votes.begin(),
+                         [&](double count) { return count > least ? std::pow(1 - clutter / count, 2) : 0; });
   return weighted_quantile(values_, votes, kFeatureQuantile);
 }
 

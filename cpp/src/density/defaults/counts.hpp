@@ -14,9 +14,12 @@ class Counts {
   /// `counts` has one for each point of `tree`, in its order.
   Counts(const Sites& sites, const KdTree& tree, std::span<const double> counts);
 
-  /// Rising, and the sites in the same order.
+  /// Rising, and in the same order the sites and their positions in the tree.
   std::span<const double> values() const { return values_; }
   std::span<const Row> sites() const { return sites_; }
+  std::span<const Row> positions() const { return positions_; }
+  /// The sample weight that a count of 1 stands for.
+  double unit_weight() const { return unit_weight_; }
   /// How many are smaller.
   std::size_t below(double count) const;
 
@@ -28,7 +31,8 @@ class Counts {
 
  private:
   std::vector<double> values_;
-  std::vector<Row> sites_;
+  std::vector<Row> sites_, positions_;
+  double unit_weight_;
 };
 
 }  // namespace rkpd

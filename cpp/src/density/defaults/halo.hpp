@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "density/defaults/clutter.hpp"
+#include "density/defaults/count_ramp.hpp"
 #include "density/defaults/counts.hpp"
 
 namespace rkpd {

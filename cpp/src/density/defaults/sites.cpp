@@ -14,8 +14,9 @@ namespace {
 constexpr int kMaxExponent = 1000;
 // Outliers are brought in to here, so that sums of their cubes stay finite.
 constexpr double kFarthest = 1e90;
-// A group is left out if it has at most this share of the sites, and lies this many cloud widths away.
-constexpr double kStrayShare = 0.2;
+// A group is left out if it has at most this share and this number of the sites, and lies this many cloud
+// widths away. More sites could be a shape of their own, beside which the rest is a mere bead.
+constexpr double kStrayShare = 0.2, kMostStrays = 100;
 constexpr double kStrayDistance = 10;
 // Masses are capped at this quantile, or one row repeated very often would stand for the whole cloud.
 constexpr double kCapQuantile = 0.99;
@@ -147,7 +148,7 @@ void Sites::find_core() {
       longest = std::max(longest, tree().high(id)[j] - tree().low(id)[j]);
     return longest;
   };
-  const double fewest = (1 - kStrayShare) * tree().size();
+  const double fewest = tree().size() - std::min(kStrayShare * tree().size(), kMostStrays);
   double finest = width(KdTree::kRoot);
   for (KdTree::NodeId id = KdTree::kRoot; !tree().node(id).is_leaf();) {
     const KdTree::Node& node = tree().node(id);

@@ -82,8 +82,7 @@ class DensityResampler final : public Resampler {
     fit.count_ramp = fit_.count_ramp;
     const Stopping stopping = fit.count_ramp ? kRampStopping : kStopping;
     try {
-      return density_weights(
-          tree_, robust_fit(clumps().points(), sums_, ordered, loss_as_given(fit_), stopping, fit));
+      return density_weights(tree_, robust_fit(sums_, ordered, loss_as_given(fit_), stopping, fit));
     } catch (const std::invalid_argument&) {
       return std::vector<double>(mass.size());  // Fixed knots rejected all of this resample.
     }
