@@ -26,8 +26,6 @@ target_include_directories(rkpd PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_
 target_include_directories(rkpd SYSTEM PRIVATE ${RKPD_EIGEN_DIR} ${RKPD_PHAT_DIR})
 target_compile_definitions(rkpd PRIVATE EIGEN_MPL2_ONLY)
 target_link_libraries(rkpd PUBLIC Threads::Threads)
-# PHAT's bit tree negates the least 64-bit integer, which is defined only if overflow wraps.
-set_source_files_properties(src/topology/reduction.cpp PROPERTIES COMPILE_OPTIONS -fwrapv SKIP_PRECOMPILE_HEADERS ON)
 
 # Each file in simd/kernels is compiled once per instruction set; simd/dispatch.hpp picks at run time.
 file(GLOB kernels CONFIGURE_DEPENDS src/simd/kernels/*.cpp)

@@ -131,6 +131,15 @@ TEST_CASE("cubical diagrams do not depend on the threads") {
   }
 }
 
+TEST_CASE("the bars do not depend on how ties are broken, or on the slabs of a reduction") {
+  for (const Shape& shape : {Shape{9000}, Shape{56, 57, 58}, Shape{9, 10, 11, 12}}) {
+    std::vector<double> values = random_levels(shape, 0, 2);
+    const Diagram in_order = cubical_diagram(values, shape, {.cycles = true}, {.threads = 2});
+    std::reverse(values.begin(), values.end());
+    CHECK(cubical_diagram(values, shape, {}, {.threads = 2}) == in_order);
+  }
+}
+
 TEST_CASE("a density has the diagram of its array, ending at zero") {
   const ExecutionScope scope({.threads = 2});
   for (const std::size_t dim : {1, 2, 3, 4}) {

@@ -37,9 +37,10 @@ struct CellKernels {
   bool (*copy_values)(const double* source, double* target, const Rows& rows, double sign);
   /// A vertex is present if its value is at most `ceiling`.
   void (*vertices)(const double* values, double ceiling, std::uint8_t* cells, std::size_t count);
-  /// The cells that join each face to the one `stride` further on. `values` may be null.
-  void (*extrude)(const double* face_values, const std::uint8_t* faces, std::size_t stride, unsigned axis,
-                  double* values, std::uint8_t* cells, std::size_t count);
+  /// The cells that join each face to the one `stride` further on. The far face owns a cell in a tie, unless
+  /// the byte in `near_wins` is set. That array and `values` may be null.
+  void (*extrude)(const double* face_values, const std::uint8_t* faces, const std::uint8_t* near_wins,
+                  std::size_t stride, unsigned axis, double* values, std::uint8_t* cells, std::size_t count);
   /// Matches each cell with the face beside it in the arrays, which is its facet in `direction`, if both
   /// are unmatched and have the same owner.
   void (*match)(std::uint8_t* faces, std::uint8_t* cells, unsigned direction, std::size_t count);

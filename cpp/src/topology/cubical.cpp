@@ -87,7 +87,7 @@ void locate_in_array(Persistence& persistence, const ArrayView& array, std::int6
 // (Bleile, Garin, Heiss, Maggs and Robins, 2022). Dimension k becomes d - 1 - k, and the frame's own bar
 // goes.
 std::vector<Bars> top_cell_bars(const ArrayView& array, double sign) {
-  Persistence dual(Filtration(array, -sign, true), array.dim - 1, {.sign = -sign});
+  Persistence dual(Filtration(array, -sign, true), array.dim - 1, {.sign = -sign}, Ties::from_middle);
   Bars& components = dual.bars[0];
   const auto frame = std::ranges::find(components.origins, kNoCell, &Origin::death);
   components.pairs.erase(components.pairs.begin() + (frame - components.origins.begin()));
@@ -104,7 +104,7 @@ std::vector<Bars> array_bars(const ArrayView& array, const CubicalOptions& optio
   if (is_plane(array)) return plane_bars(array, options.superlevel, options.cells, max_dim > 0);
   const double sign = sign_of(options);
   if (options.cells == Cells::top) return top_cell_bars(array, sign);
-  Persistence persistence(Filtration(array, sign, false), max_dim, {.sign = sign});
+  Persistence persistence(Filtration(array, sign, false), max_dim, {.sign = sign}, Ties::from_middle);
   locate_in_array(persistence, array, 0);
   return std::move(persistence.bars);
 }
@@ -172,7 +172,7 @@ Diagram cubical_diagram(std::span<const double> values, const std::vector<std::i
       return make_diagram({std::move(bars), options.superlevel, std::make_shared<PositionSource>(shape)});
     }
     const double sign = sign_of(options);
-    Persistence persistence(Filtration(array, sign, false), max_dim, {.sign = sign});
+    Persistence persistence(Filtration(array, sign, false), max_dim, {.sign = sign}, Ties::in_order);
     auto source = std::make_shared<ArraySource>(persistence, array, shape, sign);
     return make_diagram({std::move(persistence.bars), options.superlevel, std::move(source)});
   } catch (const FoundNan&) {

@@ -11,8 +11,10 @@ namespace {
 
 constexpr std::size_t kJunctionsPerCheckpoint = 1 << 10;
 // What is remembered stays in the cache, unless single searches are large enough to need more.
-constexpr std::size_t kCachedJunctions = 2048;
-constexpr std::size_t kRememberedSearches = 256;
+constexpr std::size_t kCachedJunctions = 1024;
+constexpr std::size_t kRememberedSearches = 16;
+// This many cells in a row try first at slots in a row, which saves misses of the cache.
+constexpr std::size_t kNearbyCells = 256;
 // Marks a link that names a critical cell, not a junction. It also bounds every array here.
 constexpr std::uint32_t kEnd = 1U << 31;
 
@@ -61,7 +63,7 @@ void Flow::append_chain(Cell critical, std::vector<Cell>& chain) {
 void Flow::forget() {
   junctions_.clear();
   ends_.clear();
-  table_.assign(std::max<std::size_t>(256, std::bit_ceil(2 * hashed_)), 0);
+  table_.assign(std::max<std::size_t>(256, std::bit_ceil(3 * hashed_)), 0);
   hashed_ = 0;
 }
 
@@ -146,7 +148,7 @@ inline void Flow::link(Cell facet) {
 std::uint32_t Flow::junction_at(Cell cell) {
   if (3 * hashed_ > table_.size()) {
     for (const std::uint32_t junction :
-         std::exchange(table_, std::vector<std::uint32_t>(4 * table_.size()))) {
+         std::exchange(table_, std::vector<std::uint32_t>(2 * table_.size()))) {
       if (junction != 0) slot_of(junctions_[junction].cell) = junction;
     }
   }
@@ -161,8 +163,10 @@ std::uint32_t Flow::junction_at(Cell cell) {
 
 std::uint32_t& Flow::slot_of(Cell cell) {
   const std::size_t mask = table_.size() - 1;
-  std::size_t slot = hash_of(cell, std::countr_one(mask));
-  while (table_[slot] != 0 && junctions_[table_[slot]].cell != cell) slot = (slot + 1) & mask;
+  const int bits = std::countr_one(mask);
+  std::size_t slot = (hash_of(cell / kNearbyCells, bits) + cell) & mask;
+  while (table_[slot] != 0 && junctions_[table_[slot]].cell != cell)
+    slot = (slot + (hash_of(cell, bits) | 1)) & mask;
   return table_[slot];
 }
 

@@ -42,11 +42,12 @@ struct Found {
 /// One thread's working arrays, which hold a tile and its margin for each orientation of cell.
 class Gradient::TileWorker {
  public:
-  TileWorker(const Filtration& filtration, Gradient& gradient)
+  TileWorker(const Filtration& filtration, Ties ties, Gradient& gradient)
       : filtration_(filtration),
         gradient_(gradient),
         lattice_(filtration.lattice()),
         dim_(lattice_.dim()),
+        ties_(ties),
         exits_(dim_ * lattice_.tile_nodes(), kNoExit),
         positions_(lattice_.tile_nodes() + kCellGroup) {
     reshape(lattice_.tile_shape());
@@ -89,15 +90,24 @@ class Gradient::TileWorker {
     row_starts(dim_, lattice_.tile_shape(), block_.shape, margin, block_row_of_);
     for (Axes corner = 1; corner < 1U << dim_; ++corner)
       corner_offsets_[corner] = corner_offsets_[corner & (corner - 1)] + strides_[std::countr_zero(corner)];
+    for (unsigned axis = 0; ties_ == Ties::from_middle && axis < dim_; ++axis) mark_near_wins(axis);
   }
 
-  // Builds the cells that span `axes` and some axes below `limit`. Slower axes come later and ties go to the
-  // far side, so among equal vertices the last in C order owns a cell.
+  void mark_near_wins(unsigned axis) {
+    const std::size_t slab = strides_[axis], half = std::min(lattice_.tile_shape()[axis] / 2, extent_[axis]);
+    near_wins_[axis].assign(size_ + kCellGroup, 0);
+    for (std::size_t at = slab; at < size_; at += slab * block_.shape[axis])
+      std::fill_n(&near_wins_[axis][at], half * slab, 0xFF);
+  }
+
+  // Builds the cells that span `axes` and some axes below `limit`. Slower axes come later, so they are
+  // the first to decide a tie.
   void extrude(Axes axes, unsigned limit, double* values) {
     for (unsigned axis = 0; axis < limit; ++axis) {
       const Axes larger = axes | 1U << axis;
       double* larger_values = axis > 0 ? values + pitch_ : nullptr;
-      kernels_.extrude(values, cells(axes), strides_[axis], axis, larger_values, cells(larger), size_);
+      kernels_.extrude(values, cells(axes), ties_ == Ties::in_order ? nullptr : near_wins_[axis].data(),
+                       strides_[axis], axis, larger_values, cells(larger), size_);
       extrude(larger, axis, larger_values);
     }
   }
@@ -152,6 +162,8 @@ class Gradient::TileWorker {
   Gradient& gradient_;
   const Lattice& lattice_;
   unsigned dim_;
+  Ties ties_;
+  std::array<Buffer<std::uint8_t>, kMaxGridDim> near_wins_;  // For each axis; empty if ties go in order.
   Index extent_{}, strides_{};
   std::size_t size_ = 0, pitch_ = 0;
   Filtration::Block block_;
@@ -165,7 +177,7 @@ class Gradient::TileWorker {
   std::array<std::size_t, 1U << kMaxGridDim> corner_offsets_{};
 };
 
-Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_lattice()) {
+Gradient::Gradient(const Filtration& filtration, Ties ties) : lattice_(filtration.shared_lattice()) {
   const std::size_t tiles = lattice().tiles(), tile_cells = lattice().tile_cells();
   require_memory(1.1 * tiles * tile_cells, "persistence on this grid", kWayOut);
   states_.resize(tiles * tile_cells);
@@ -185,7 +197,7 @@ Gradient::Gradient(const Filtration& filtration) : lattice_(filtration.shared_la
                                 : task_size(states_.size(), kTaskCells, 8 * kTaskCells) / tile_cells;
   auto parts = parallel_map(tiles - 1, grain, [&](std::size_t begin, std::size_t end) {
     Scratch& local = scratch.local();
-    if (!local.worker) local.worker.emplace(filtration, *this);
+    if (!local.worker) local.worker.emplace(filtration, ties, *this);
     for (Buffer<Found>& found : local.found) found.clear();
     for (std::size_t tile = begin + 1; tile <= end; ++tile) local.worker->run(tile, local.found);
     return local.found;

@@ -24,13 +24,22 @@ struct CriticalCell {
 template <class T>
 using PerDimension = std::array<Buffer<T>, kMaxGridDim + 1>;
 
+/// Which of two neighbouring vertices of equal height enters first.
+enum class Ties {
+  /// The first in C order. The search for a loop relies on this.
+  in_order,
+  /// The one nearer the middle of its tile. Paths on a plateau then stay in their tile. In order, those on a
+  /// ragged plateau fan out over the whole array, and a volume takes time n^(5/3).
+  from_middle,
+};
+
 /// A discrete gradient (Forman, 1998): nearly every cell is matched with a facet or cofacet that enters with
 /// the same vertex, and such a pair changes no homology. Robins, Wood and Sheppard (2011) match each vertex's
 /// cells by priority queue. Here they are matched one direction at a time, which is as valid, leaves hardly
 /// more cells over, and runs on whole vectors of cells without a branch.
 class Gradient {
  public:
-  explicit Gradient(const Filtration& filtration);
+  Gradient(const Filtration& filtration, Ties ties);
 
   const Lattice& lattice() const { return *lattice_; }
 

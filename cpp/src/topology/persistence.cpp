@@ -40,10 +40,10 @@ Reading reading_of(const Field& field) {
 
 }  // namespace
 
-Persistence::Persistence(const Filtration& filtration, std::size_t max_dim, const Reading& reading)
+Persistence::Persistence(const Filtration& filtration, std::size_t max_dim, const Reading& reading, Ties ties)
     : bars(max_dim + 1), lattice(filtration.shared_lattice()) {
   const Stage stage("computing persistence");
-  Gradient gradient(filtration);
+  Gradient gradient(filtration, ties);
   const PerDimension<Id> killers = pair_cells(gradient, max_dim);
   const std::size_t dims = std::min(max_dim + 1, lattice->dim());
   for (std::size_t k = 0; k < dims; ++k) bars[k] = read_bars(gradient, killers[k], k, reading);
@@ -51,7 +51,7 @@ Persistence::Persistence(const Filtration& filtration, std::size_t max_dim, cons
 }
 
 Persistence::Persistence(const Field& field, std::size_t max_dim)
-    : Persistence(Filtration(field), max_dim, reading_of(field)) {}
+    : Persistence(Filtration(field), max_dim, reading_of(field), Ties::in_order) {}
 
 std::size_t checked_max_dim(std::optional<int> max_dim, std::size_t dim) {
   if (!max_dim) return dim - 1;

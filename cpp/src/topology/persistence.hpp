@@ -22,7 +22,7 @@ struct Reading {
 
 /// The sublevel bars of a filtration, and the critical cells that their origins refer to.
 struct Persistence {
-  Persistence(const Filtration& filtration, std::size_t max_dim, const Reading& reading);
+  Persistence(const Filtration& filtration, std::size_t max_dim, const Reading& reading, Ties ties);
   Persistence(const Field& field, std::size_t max_dim);
 
   std::vector<Bars> bars;  ///< Dimensions 0 to `max_dim`, each in no order.

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <memory_resource>
 #include <utility>
 
-#include "support/memory.hpp"
 #include "support/parallel.hpp"
 
 // PHAT defines macros and a global class, so no other file includes it.
@@ -34,18 +32,20 @@ struct WorkingColumn : phat::bit_tree_column {
 // each column three times, and cannot be interrupted.
 class BorrowedColumns {
  public:
-  void borrow(std::span<const Column> columns, std::size_t rows) {
-    columns_.assign(columns.begin(), columns.end());
-    columns_.resize(std::max(columns.size(), rows));  // PHAT takes a matrix to be square.
+  void borrow(std::span<Column> columns, std::size_t rows, std::pmr::memory_resource& storage) {
+    columns_ = columns;
+    size_ = std::max(columns.size(), rows);
+    storage_ = &storage;
     working_.init(rows + 1);
   }
 
   // NOLINTBEGIN(bugprone-reserved-identifier)
-  phat::index _get_num_cols() const { return std::ssize(columns_); }
+  phat::index _get_num_cols() const { return size_; }
 
   phat::index _get_max_index(phat::index column) const {
     if (column == active_) return working_.last_row();
-    return columns_[column].empty() ? phat::index{-1} : phat::index{columns_[column].back()};
+    return column >= std::ssize(columns_) || columns_[column].empty() ? -1
+                                                                      : phat::index{columns_[column].back()};
   }
 
   void _add_to(phat::index source, phat::index target) {
@@ -55,14 +55,14 @@ class BorrowedColumns {
 
   void _finalize(phat::index column) {
     // Consecutive columns lie far apart in memory.
-    if (column + kLookAhead < _get_num_cols()) __builtin_prefetch(columns_[column + kLookAhead].data());
+    if (column + kLookAhead < std::ssize(columns_)) __builtin_prefetch(columns_[column + kLookAhead].data());
     if (column != std::exchange(active_, -1)) return;
     reduced_.clear();
     for (phat::index row = working_.last_row(); row >= 0; row = working_.last_row()) {
       reduced_.push_back(row);
       working_.add_index(row);
     }
-    auto* rows = std::pmr::polymorphic_allocator<std::uint32_t>(&changed_).allocate(reduced_.size());
+    auto* rows = std::pmr::polymorphic_allocator<std::uint32_t>(storage_).allocate(reduced_.size());
     std::copy(reduced_.rbegin(), reduced_.rend(), rows);
     columns_[column] = {rows, reduced_.size()};
   }
@@ -77,8 +77,9 @@ class BorrowedColumns {
     checkpoint();
   }
 
-  Buffer<Column> columns_;
-  std::pmr::monotonic_buffer_resource changed_;
+  std::span<Column> columns_;
+  phat::index size_ = 0;  // PHAT takes a matrix to be square, so empty columns may follow.
+  std::pmr::memory_resource* storage_ = nullptr;
   WorkingColumn working_;
   phat::column reduced_;
   phat::index active_ = -1;
@@ -86,18 +87,16 @@ class BorrowedColumns {
 };
 
 struct Matrix : phat::boundary_matrix<BorrowedColumns> {
-  Matrix(std::span<const Column> columns, std::size_t rows) { rep.borrow(columns, rows); }
+  Matrix(std::span<Column> columns, std::size_t rows, std::pmr::memory_resource& storage) {
+    rep.borrow(columns, rows, storage);
+  }
 };
 
 }  // namespace
 
-std::vector<std::int64_t> reduced_pivots(std::span<const Column> columns, std::size_t rows) {
-  Matrix matrix(columns, rows);
+void reduce(std::span<Column> columns, std::size_t rows, std::pmr::monotonic_buffer_resource& storage) {
+  Matrix matrix(columns, rows, storage);
   phat::standard_reduction()(matrix);
-  std::vector<std::int64_t> pivots(columns.size());
-  for (std::size_t column = 0; column < columns.size(); ++column)
-    pivots[column] = matrix.get_max_index(column);
-  return pivots;
 }
 
 }  // namespace rkpd::topology

@@ -23,7 +23,7 @@ namespace topology {
 Terrain::Terrain(Field values, std::size_t max_dim)
     : field(std::move(values)),
       filtration(field),
-      gradient(filtration),
+      gradient(filtration, Ties::in_order),
       killers(pair_cells(gradient, max_dim)) {}
 
 LatticeSource::LatticeSource(Persistence& persistence)

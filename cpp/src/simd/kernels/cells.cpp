@@ -41,15 +41,20 @@ void vertices(const double* values, double ceiling, std::uint8_t* cells, std::si
   }
 }
 
-void extrude(const double* face_values, const std::uint8_t* faces, std::size_t stride, unsigned axis,
-             double* values, std::uint8_t* cells, std::size_t count) {
+void extrude(const double* face_values, const std::uint8_t* faces, const std::uint8_t* near_wins,
+             std::size_t stride, unsigned axis, double* values, std::uint8_t* cells, std::size_t count) {
   const Bytes far_corner = splat(1U << (kCornerShift + axis));
   for (std::size_t i = 0; i < count; i += kBytes) {
-    const Bytes near_owns = narrow([&](std::size_t at) -> Mask {
+    Bytes near_owns = narrow([&](std::size_t at) -> Mask {
       const Vector near = load(face_values + i + at), far = load(face_values + i + at + stride);
       if (values) store(values + i + at, max(near, far));
       return near > far;
     });
+    if (near_wins) {
+      near_owns |= bytes_at(near_wins + i) & narrow([&](std::size_t at) -> Mask {
+                     return load(face_values + i + at) == load(face_values + i + at + stride);
+                   });
+    }
     const Bytes near = bytes_at(faces + i), far = bytes_at(faces + i + stride);
     const Bytes owner = near_owns ? near : far | far_corner;
     put(cells + i, owner & ((near & far & splat(kUnmatched)) != 0));
