@@ -18,6 +18,7 @@ struct LatticeView {
   int dim;
   int width;
   /// Row p holds the coefficients of t^p for each node, with t the place in the cell, from -1/2 to 1/2.
+  /// It is symmetric: node i at t has the weight of the last but i at -t.
   const double* window;
   double inverse_step;
   double origin[4];
@@ -40,7 +41,7 @@ struct Product {
 inline constexpr std::size_t kProductRows = 4;
 inline constexpr std::size_t kProductColumns = 8;
 
-/// Points are given axis by axis, `stride` apart.
+/// Points are given axis by axis, `stride` apart, and can be read a vector past their end.
 struct LatticeKernels {
   /// The lattice must hold every node that the points touch, and have room for a vector past its end.
   void (*spread)(const LatticeView& lattice, const double* points, std::size_t stride,

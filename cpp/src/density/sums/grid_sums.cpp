@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "density/sums/plan.hpp"
-#include "simd/direct.hpp"
+#include "simd/stamp.hpp"
 
 namespace rkpd {
 namespace {
@@ -128,7 +128,8 @@ class Painter {
     simd::Stamp stamp{
         static_cast<int>(dim_), static_cast<int>(cube[0]), {}, layer_.radial(1 / bandwidth), nullptr};
     for (std::size_t axis = 0; axis < dim_; ++axis) stamp.step[axis] = canvas_.frame.step[axis] / bandwidth;
-    const auto add_stamp = simd::kernels<simd::DirectKernels>().add_stamp;
+    const auto& kernels = simd::kernels<simd::StampKernels>();
+    const auto add_stamp = layer_.rest.empty() ? kernels.add_gaussian : kernels.add_radial;
     std::size_t stamped = 0;
     for_nodes_in(tree_, region, 0, [&](const KdTree::Node& node, const Box&) {
       for (Row position = node.begin; position < node.end; ++position) {

@@ -4,7 +4,7 @@
 
 #include "density/kernel.hpp"
 #include "density/sums/window.hpp"
-#include "simd/direct.hpp"
+#include "simd/radial.hpp"
 
 namespace rkpd {
 
