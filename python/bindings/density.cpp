@@ -1,6 +1,7 @@
 #include "rkpd/density.hpp"
 
 #include "arrays.hpp"
+#include "density/weight_function.hpp"
 #include "gil.hpp"
 #include "module.hpp"
 

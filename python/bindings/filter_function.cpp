@@ -1,5 +1,6 @@
 #include "rkpd/filter_function.hpp"
 #include "arrays.hpp"
+#include "density/filter.hpp"
 #include "gil.hpp"
 #include "module.hpp"
 

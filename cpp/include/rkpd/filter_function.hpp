@@ -20,10 +20,6 @@ struct DiagramOptions {
   std::optional<int> max_dim{};  ///< Every dimension if absent.
 };
 
-/// Throws unless these points can have a diagram on this grid, or on the automatic one. It is worth asking
-/// before a long fit.
-void check_grid(Points points, const std::optional<Grid>& grid);
-
 /// A function fitted to a cloud, whose level sets give a diagram. It is immutable and cheap to copy.
 class FilterFunction {
  public:

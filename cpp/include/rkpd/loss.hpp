@@ -41,7 +41,4 @@ struct Squared {};
 
 using Loss = std::variant<Hampel, Huber, Charbonnier, Cauchy, Absolute, Squared>;
 
-/// Throws std::invalid_argument if a parameter is out of range.
-void check_loss(const Loss& loss);
-
 }  // namespace rkpd

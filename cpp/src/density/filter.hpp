@@ -33,7 +33,9 @@ class Filter {
   virtual const KernelDensity* density() const { return nullptr; }
 };
 
-/// Throws unless the filter can be put on this grid, or on the automatic one.
+/// Throws unless these points can have a diagram on this grid, or on the automatic one. It is worth asking
+/// before a long fit.
+void check_grid(Points points, const std::optional<Grid>& grid);
 inline void check_grid(const Filter& filter, const std::optional<Grid>& grid) {
   check_grid(filter.points(), grid);
 }

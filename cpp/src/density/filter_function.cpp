@@ -18,7 +18,7 @@ std::vector<double> FilterFunction::operator()(Points query, const Execution& ex
 std::vector<double> FilterFunction::on_grid(const Grid& grid, const Execution& execution) const {
   const ExecutionScope scope(execution);
   check_grid(*filter_, grid);
-  require_memory(8.0 * grid.size(), "the grid", "use a larger step or a smaller region");
+  require_grid_memory(grid.size());
   const Stage stage("evaluating the grid");
   std::vector<double> values = large_vector<double>(grid.size());
   filter_->evaluate(grid, values);

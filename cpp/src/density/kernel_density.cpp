@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "density/sums/automatic_grid.hpp"
+#include "density/sums/automatic_step.hpp"
 #include "density/sums/kernel_sums.hpp"
 #include "support/arrays.hpp"
 
@@ -64,7 +65,7 @@ Field KernelDensity::sums(const std::optional<Grid>& grid, double scale) const {
   Field field =
       grid ? dense_field(*grid)
            : AutomaticGrid(kernel(), automatic_step(kernel(), points(), weights()), points(), weights())
-                 .sums();
+                 .sums(weights());
   if (grid) unit_sums(*grid, field.values);
   finish_density(field, scale, fit_.tol);
   return field;

@@ -61,6 +61,9 @@ double weight_scale(const Phi& phi, double squared_norm) {
   return std::is_same_v<Phi, HampelKnots> ? 1 : 1 / weight(phi, -squared_norm);
 }
 
+/// Throws std::invalid_argument if a parameter is out of range.
+void check_loss(const Loss& loss);
+
 /// A Hampel loss must have its knots.
 WeightFunction weight_function(const Loss& loss);
 

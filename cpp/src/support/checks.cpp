@@ -42,11 +42,13 @@ void check_sample(Points points, std::span<const double> sample_weight) {
   if (sample_weight.empty()) return;
   require(sample_weight.size() == points.size(), "sample_weight has ", sample_weight.size(), " values for ",
           points.size(), " points; give one for each point");
-  for (std::size_t row = 0; row < sample_weight.size(); ++row) {
-    require(std::isfinite(sample_weight[row]) && sample_weight[row] >= 0, "sample_weight is ",
-            sample_weight[row], " in row ", row, "; weights must be finite and non-negative");
+  const auto bad = std::find_if(sample_weight.begin(), sample_weight.end(),
+                                [](double weight) { return !std::isfinite(weight) || weight < 0; });
+  if (bad != sample_weight.end()) {
+    require(false, "sample_weight is ", *bad, " in row ", bad - sample_weight.begin(),
+            "; weights must be finite and non-negative");
   }
-  require(*std::max_element(sample_weight.begin(), sample_weight.end()) > 0,
+  require(std::any_of(sample_weight.begin(), sample_weight.end(), [](double weight) { return weight > 0; }),
           "sample_weight is zero in every row; at least one weight must be positive");
 }
 

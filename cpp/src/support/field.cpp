@@ -2,8 +2,12 @@
 
 namespace rkpd {
 
+void require_grid_memory(std::size_t nodes) {
+  require_memory(8.0 * nodes, "the grid", "use a larger step or a smaller region");
+}
+
 Field dense_field(const Grid& grid) {
-  require_memory(8.0 * grid.size(), "the grid", "use a larger step or a smaller region");
+  require_grid_memory(grid.size());
   Field field;
   field.dim = grid.dim();
   field.tiles.push_back({});

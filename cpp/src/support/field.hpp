@@ -55,6 +55,9 @@ constexpr std::int64_t tile_side(std::size_t dim) {
   return dim == 1 ? 256 : dim == 2 ? 64 : dim == 3 ? 16 : 8;
 }
 
+/// Throws std::length_error unless the values of this many nodes fit in memory.
+void require_grid_memory(std::size_t nodes);
+
 /// One tile that covers the grid, with its values unset.
 Field dense_field(const Grid& grid);
 

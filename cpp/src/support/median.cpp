@@ -38,7 +38,7 @@ double median(std::span<const double> values) {
       std::size_t below = 0, count = 0;
       for (std::size_t i = begin; i < end; ++i) {
         kept[count] = values[i];
-        const std::size_t under = values[i]<low, over = values[i]> high;
+        const std::size_t under = values[i] < low, over = high < values[i];
         count += 1 - under - over;
         below += under;
       }

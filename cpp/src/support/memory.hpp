@@ -18,6 +18,17 @@ void advise_large(void* block, std::size_t bytes);
 /// Lets the allocator reuse freed blocks. Mapping them afresh took up to a third of a mid-sized call.
 void warm_allocator();
 
+/// A vector access that straddles two of these costs double.
+inline constexpr std::size_t kCacheLine = 64;
+
+/// The first place from `start` on where a cache line begins. Allocate `kCacheLine` bytes extra for it.
+template <class T>
+T* on_cache_line(T* start) {
+  void* place = start;
+  std::size_t space = kCacheLine;
+  return static_cast<T*>(std::align(kCacheLine, 0, place, space));
+}
+
 template <class T>
 struct BufferAllocator : std::allocator<T> {
   template <class U>

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <set>
 
-#include "density/sums/kernel_sums.hpp"
 #include "support/arrays.hpp"
 
 namespace rkpd {
@@ -13,8 +12,6 @@ namespace {
 constexpr double kIslandExtent = 1 << 20;
 // A node's value, and about what persistence needs for it.
 constexpr double kBytesPerNode = 12;
-// The share of the accuracy that may go to Matern terms whose peaks are only bounded.
-constexpr double kUnmeasuredShare = 0.15;
 
 void require_room(double tiles, std::size_t dim) {
   constexpr auto kWayOut = "use a larger bandwidth, or pass a coarser grid";
@@ -26,48 +23,6 @@ void require_room(double tiles, std::size_t dim) {
 
 }  // namespace
 
-// No place is further than half a cell's diagonal from a node, and over a distance r a Gaussian term loses at
-// most 1 - exp(-r^2 / 2) of its peak.
-double automatic_step(const ScaledKernel& kernel, Points points, std::span<const double> weights) {
-  const double allowed = automatic_accuracy(points.dim), steps_per_distance = 2 / std::sqrt(points.dim);
-  if (kernel.kind == Kernel::gaussian) return steps_per_distance * std::sqrt(2 * allowed) * kernel.bandwidth;
-
-  // The narrow terms of a Matern kernel matter only as far as their peaks stand out.
-  const std::vector<GaussianTerm> terms =
-      gaussian_terms({kernel.kind, kernel.bandwidth, allowed}, points.dim);
-  std::vector<double> peaks(terms.size());
-  const auto step_for = [&](double highest) {
-    for (double distance = kernel.bandwidth;; distance *= 0.95) {
-      double loss = 0;
-      for (std::size_t k = 0; k < terms.size(); ++k)
-        loss -= peaks[k] * std::expm1(-0.5 * std::pow(distance / terms[k].kernel.bandwidth, 2));
-      if (loss <= allowed * highest) return steps_per_distance * distance;
-    }
-  };
-
-  // They stand out least in an even cloud. Measuring takes long, so a grid that is too large even then is
-  // refused first.
-  for (std::size_t k = 0; k < terms.size(); ++k)
-    peaks[k] = terms[k].weight * std::pow(terms[k].kernel.bandwidth / kernel.bandwidth, points.dim);
-  static_cast<void>(
-      AutomaticGrid(kernel, step_for(std::reduce(peaks.begin(), peaks.end())), points, weights));
-
-  const KdTree tree = summation_tree(points, kernel);
-  const Buffer<double> ordered = to_tree_order(tree, weights);
-  Buffer<double> total(tree.size(), 0.0);
-  // No Gaussian sum is above a wider one. That bound serves once the terms that are left are light.
-  double peak = std::reduce(weights.begin(), weights.end()), weight_left = 1;
-  for (std::size_t k = 0; k < terms.size(); weight_left -= terms[k++].weight) {
-    if (weight_left * peak > kUnmeasuredShare * allowed * largest(total)) {
-      const Buffer<double> sums = KernelSums(terms[k].kernel, tree, tree)(ordered);
-      for_each_index(sums.size(), [&](std::size_t i) { total[i] += terms[k].weight * sums[i]; });
-      peak = largest(sums);
-    }
-    peaks[k] = terms[k].weight * peak;
-  }
-  return step_for(largest(total));
-}
-
 AutomaticGrid::AutomaticGrid(const ScaledKernel& kernel, double step, Points points,
                              std::span<const double> weights)
     : kernel_(kernel), step_(step), dim_(points.dim) {
@@ -76,10 +31,10 @@ AutomaticGrid::AutomaticGrid(const ScaledKernel& kernel, double step, Points poi
   require_room(std::max<double>(islands.size(), std::pow(reach / step / tile_side(dim_), dim_)), dim_);
   for (Island& island : islands) {
     KdTree tree(island.points(), 16, step * tile_side(dim_));
-    Buffer<double> ordered = to_tree_order(tree, island.weights);
+    Buffer<Row> rows = gather(island.rows, tree.rows());
     std::vector<Index> tiles = tiles_near(tree, reach);
     tile_count_ += tiles.size();
-    parts_.push_back({island.origin, std::move(tree), std::move(ordered), std::move(tiles)});
+    parts_.push_back({island.origin, std::move(tree), std::move(rows), std::move(tiles)});
     island = {};
   }
 }
@@ -150,8 +105,7 @@ Field AutomaticGrid::layout() const {
   return field;
 }
 
-template <class Weights>
-Field AutomaticGrid::paint(const Weights& weights_of) const {
+Field AutomaticGrid::sums(std::span<const double> weights) const {
   Field field = layout();
   field.values.resize(tile_count_ * field.tile_size());
   fill_zeros(field.values);
@@ -163,28 +117,9 @@ Field AutomaticGrid::paint(const Weights& weights_of) const {
       canvas.tiles.push_back({first, field.tile_shape, strides_of(field.tile_shape), values});
       values += field.tile_size();
     }
-    add_grid_sums(kernel_, part.tree, weights_of(part), canvas);
+    add_grid_sums(kernel_, part.tree, gather(weights, part.rows), canvas);
   }
   return field;
-}
-
-Field AutomaticGrid::sums() const {
-  return paint([](const Part& part) { return std::span(part.weights); });
-}
-
-// Row numbers, from 1, stand in for the weights. They follow each point into its island and its tree.
-AutomaticGrid AutomaticGrid::for_any_weights(const ScaledKernel& kernel, double step, Points points) {
-  std::vector<double> rows(points.size());
-  std::iota(rows.begin(), rows.end(), 1.0);
-  return {kernel, step, points, rows};
-}
-
-Field AutomaticGrid::sums(std::span<const double> weights) const {
-  return paint([&](const Part& part) {
-    Buffer<double> chosen = part.weights;
-    for (double& entry : chosen) entry = weights[static_cast<std::size_t>(entry) - 1];
-    return chosen;
-  });
 }
 
 }  // namespace rkpd

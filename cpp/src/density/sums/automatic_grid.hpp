@@ -8,36 +8,25 @@
 
 namespace rkpd {
 
-/// How far a diagram on the automatic grid may be from the exact one, as a share of the peak.
-constexpr double automatic_accuracy(std::size_t dim) { return dim <= 2 ? 0.02 : 0.05; }
-
-/// The largest step that gives that accuracy.
-double automatic_step(const ScaledKernel& kernel, Points points, std::span<const double> weights);
-
 /// The block-sparse grid: the tiles within the kernel's reach of a point with weight.
 class AutomaticGrid {
  public:
-  AutomaticGrid(const ScaledKernel& kernel, double step, Points points, std::span<const double> weights);
-  /// The tiles near all of the points.
-  static AutomaticGrid for_any_weights(const ScaledKernel& kernel, double step, Points points);
+  /// Empty weights are all 1.
+  AutomaticGrid(const ScaledKernel& kernel, double step, Points points, std::span<const double> weights = {});
 
-  /// sum_j w_j K(node, x_j) at every node.
-  Field sums() const;
-  /// The same for any weights of the points, on a grid from `for_any_weights`.
+  /// sum_j w_j K(node, x_j) at every node, over the points that had weight when the grid was made.
   Field sums(std::span<const double> weights) const;
 
  private:
   struct Part {
     Location origin;
     KdTree tree;
-    Buffer<double> weights;
+    Buffer<Row> rows;  // The cloud's row at each of the tree's positions.
     std::vector<Index> tiles;
   };
 
   std::vector<Index> tiles_near(const KdTree& tree, double reach) const;
   Field layout() const;
-  template <class Weights>
-  Field paint(const Weights& weights_of) const;
 
   ScaledKernel kernel_;
   double step_;

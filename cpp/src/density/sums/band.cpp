@@ -11,7 +11,6 @@ namespace {
 using simd::kProductColumns;
 using simd::kProductRows;
 
-constexpr std::size_t kCacheLine = 64;
 // So that the input rows of a block are still in the first cache for the next block.
 constexpr std::size_t kColumnChunk = 128;
 constexpr std::size_t kRowChunk = 16;
@@ -120,19 +119,13 @@ void NodeArray::reshape(std::size_t new_dim, const Index& new_first, const Index
   const std::size_t needed = size() + 2 * kCacheLine / sizeof(double);
   if (storage.size() >= needed) return;
   storage = Buffer<double>();
-  require_memory(8.0 * needed, "the grid", "use a larger step or a smaller region");
+  require_grid_memory(needed);
   storage.resize(needed);
 }
 
 // An odd number of cache lines, so that the rows of a window fall in different cache sets.
 std::size_t NodeArray::pitch() const {
   return (chunks(shape[dim - 1], kProductColumns) | 1) * kProductColumns;
-}
-
-double* NodeArray::data() {
-  void* start = storage.data();
-  std::size_t space = kCacheLine;
-  return static_cast<double*>(std::align(kCacheLine, 0, start, space));
 }
 
 void add_common(std::size_t dim, const NodeView& from, const NodeView& to) {

@@ -22,7 +22,7 @@ struct NodeArray {
   void reshape(std::size_t new_dim, const Index& new_first, const Index& new_shape);
   std::size_t size() const { return dim == 1 ? pitch() : shape[0] * stride[0]; }
   std::size_t pitch() const;
-  double* data();
+  double* data() { return on_cache_line(storage.data()); }
   const double* data() const { return const_cast<NodeArray*>(this)->data(); }
 };
 

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 
 #include "spatial/kd_tree.hpp"
 #include "support/field.hpp"
+#include "support/parallel.hpp"
 
 namespace rkpd {
 
 /// An axis-aligned box in the dimensions that grids have.
 struct Box {
-  std::size_t dim;
+  std::size_t dim = 0;
   Location low{};
   Location high{};
 
@@ -50,6 +52,16 @@ struct Box {
     return box;
   }
 
+  /// The box around both.
+  Box with(const Box& other) const {
+    Box box{dim};
+    for (std::size_t axis = 0; axis < dim; ++axis) {
+      box.low[axis] = std::min(low[axis], other.low[axis]);
+      box.high[axis] = std::max(high[axis], other.high[axis]);
+    }
+    return box;
+  }
+
   bool empty() const {
     for (std::size_t axis = 0; axis < dim; ++axis) {
       if (low[axis] > high[axis]) return true;
@@ -59,6 +71,25 @@ struct Box {
 
   bool operator==(const Box&) const = default;
 };
+
+/// The box around at least one point, whose coordinates are coordinate(row, axis).
+template <class Coordinate>
+Box bounds(std::size_t dim, std::span<const Row> rows, const Coordinate& coordinate) {
+  const auto boxes = parallel_map(rows.size(), kCheapGrain / 2, [&](std::size_t begin, std::size_t end) {
+    Box box{dim};
+    for (std::size_t axis = 0; axis < dim; ++axis) {
+      double low = coordinate(rows[begin], axis), high = low;
+      for (const Row row : rows.subspan(begin, end - begin)) {
+        low = std::min(low, coordinate(row, axis));
+        high = std::max(high, coordinate(row, axis));
+      }
+      box.low[axis] = low;
+      box.high[axis] = high;
+    }
+    return box;
+  });
+  return std::accumulate(boxes.begin(), boxes.end(), boxes.front(), std::mem_fn(&Box::with));
+}
 
 /// Calls visit(node, its box) on nodes that between them hold every point in `region`. Each lies inside the
 /// region, or is a leaf, or is no longer than `resolution`.

@@ -1,23 +1,9 @@
 #include "density/sums/islands.hpp"
 
-#include "support/parallel.hpp"
+#include "support/arrays.hpp"
 
 namespace rkpd {
 namespace {
-
-Box bounds(Points points, std::span<const Row> rows) {
-  Box box{points.dim};
-  for (std::size_t axis = 0; axis < points.dim; ++axis) {
-    double low = points[rows[0]][axis], high = low;
-    for (const Row row : rows) {
-      low = std::min(low, points[row][axis]);
-      high = std::max(high, points[row][axis]);
-    }
-    box.low[axis] = low;
-    box.high[axis] = high;
-  }
-  return box;
-}
 
 // Moves the rows below the empty slab nearest the middle to the front, and counts them: 0 if there is no such
 // slab. With more slabs than rows, there always is one.
@@ -39,14 +25,12 @@ std::size_t split(Points points, std::span<Row> rows, std::size_t axis, const Bo
   return 0;
 }
 
-Island gather(Points points, std::span<const double> weights, std::span<const Row> rows, const Box& box) {
-  Island island{points.dim, box.low, Buffer<double>(rows.size() * points.dim), Buffer<double>(rows.size())};
-  parallel_for(rows.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      for (std::size_t axis = 0; axis < points.dim; ++axis)
-        island.coordinates[i * points.dim + axis] = points[rows[i]][axis] - box.low[axis];
-      island.weights[i] = weights[rows[i]];
-    }
+Island island_of(Points points, std::span<const Row> rows, const Box& box) {
+  Island island{points.dim, box.low, Buffer<double>(rows.size() * points.dim), Buffer<Row>(rows.size())};
+  for_each_index(rows.size(), [&](std::size_t i) {
+    for (std::size_t axis = 0; axis < points.dim; ++axis)
+      island.coordinates[i * points.dim + axis] = points[rows[i]][axis] - box.low[axis];
+    island.rows[i] = rows[i];
   });
   return island;
 }
@@ -58,19 +42,19 @@ std::vector<Island> find_islands(Points points, std::span<const double> weights,
   std::size_t kept = 0;
   for (std::size_t row = 0; row < points.size(); ++row) {
     rows[kept] = static_cast<Row>(row);
-    kept += weights[row] > 0;
+    kept += weights.empty() || weights[row] > 0;
   }
   std::vector<Island> islands;
   for (std::vector<std::span<Row>> pending{std::span(rows).first(kept)}; !pending.empty(); checkpoint()) {
     const std::span<Row> group = pending.back();
     pending.pop_back();
-    const Box box = bounds(points, group);
+    const Box box = bounds(points.dim, group, [&](Row row, std::size_t axis) { return points[row][axis]; });
     std::size_t below = 0;
     for (std::size_t axis = 0; axis < points.dim && below == 0; ++axis) {
       if (box.side(axis) > extent) below = split(points, group, axis, box, gap);
     }
     if (below == 0) {
-      islands.push_back(gather(points, weights, group, box));
+      islands.push_back(island_of(points, group, box));
     } else {
       pending.push_back(group.subspan(below));
       pending.push_back(group.first(below));

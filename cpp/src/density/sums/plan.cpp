@@ -6,7 +6,7 @@ Sources Plan::on_lattices(Sources planned, SourceList& list) const {
   if (direct.empty()) return planned;
   std::vector<Sources> runs;
   for (const Patch& patch : patches) runs.push_back(patch.sources);
-  return list.join(runs);
+  return list.concatenate(runs);
 }
 
 Planner::Planner(const KdTree& tree, double resolution, const std::function<Costs(const Box&)>& costs)

@@ -66,7 +66,7 @@ class SourceList {
   }
 
   /// The runs, one after another. They may be parts of this list.
-  Sources join(std::span<const Sources> runs);
+  Sources concatenate(std::span<const Sources> runs);
 
  private:
   static constexpr std::size_t kGrain = kCheapGrain / 2;

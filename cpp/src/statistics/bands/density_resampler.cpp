@@ -5,6 +5,7 @@
 #include "density/kernel_density.hpp"
 #include "density/robust_fit.hpp"
 #include "density/sums/automatic_grid.hpp"
+#include "density/sums/automatic_step.hpp"
 #include "spatial/neighbours.hpp"
 #include "statistics/bands/resampler.hpp"
 #include "support/arrays.hpp"
@@ -45,9 +46,7 @@ class DensityResampler final : public Resampler {
         tree_(summation_tree(clumps().points(), kernel_)),
         sums_(kernel_, tree_, tree_),
         grid_(grid) {
-    if (!grid)
-      tiles_ =
-          AutomaticGrid::for_any_weights(kernel_, kNodeSpacing[tree_.dim() - 1] * step, clumps().points());
+    if (!grid) tiles_.emplace(kernel_, kNodeSpacing[tree_.dim() - 1] * step, clumps().points());
   }
 
   Field field(std::span<const double> mass) const override {
