@@ -109,6 +109,25 @@ TEST_CASE("the DTM matches its formula on a grid") {
   CHECK_THROWS_AS(dtm(points, {.mass = 0}), std::invalid_argument);
 }
 
+TEST_CASE("large balls match the formula, alone and in shared shells") {
+  std::vector<double> counts(6000);
+  for (std::size_t row = 0; row < counts.size(); ++row) counts[row] = row % 3;
+  for (const std::size_t dim : {2, 3, 5}) {
+    std::vector<double> values = normal_values(counts.size() * dim);
+    std::fill(values.end() - 500 * dim, values.end(), 0.5);
+    const Points points{values, dim};
+    const std::span<const double> weights = dim == 3 ? counts : std::span<const double>{};
+    const Dtm function = dtm(points, {.mass = 0.25, .sample_weight = weights});
+    const std::vector<double> alone = function({std::span(values).first(4 * dim), dim}),
+                              shared = function({std::span(values).first(600 * dim), dim}, {.threads = 2});
+    for (std::size_t row = 0; row < alone.size(); ++row) {
+      const double expected = direct_dtm(sorted_distances(points, points[row], weights), 0.25);
+      CHECK(close(alone[row], expected));
+      CHECK(close(shared[row], expected));
+    }
+  }
+}
+
 TEST_CASE("a reweighted DTM equals a fresh fit") {
   const ExecutionScope scope({.threads = 2});
   const std::vector<double> values = normal_values(600);

@@ -24,6 +24,8 @@ KINDS = {
     "tiny": lambda rng, shape: 1e-155 * rng.normal(size=shape),
     "huge": lambda rng, shape: 1e155 * rng.normal(size=shape),
 }
+# The last digit of the mass can be this much of the share of a light, distant point on the rim.
+DTM_RTOL = 1e-9
 seeds = st.integers(0, 2**32)
 sizes = st.sampled_from([2, 3, 17, 120, 400])
 
@@ -86,7 +88,37 @@ def test_dtm_matches_the_formula(kind, seed, n, dim, root, weighting):
     points, weights = KINDS[kind](rng, (n, dim)), draw_weights(rng, n, weighting)
     query = np.r_[KINDS[kind](rng, (100, dim)), points[:20]]
     values = dtm(points, mass=root**2, sample_weight=weights)(query)
-    assert_allclose(values, reference.dtm(query, points, root**2, weights), rtol=1e-9)
+    assert_allclose(values, reference.dtm(query, points, root**2, weights), rtol=DTM_RTOL)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("weighting", ["equal", "any"])
+def test_large_balls_match_the_formula(kind, weighting):
+    """Whole nodes count by their moments here, for lone queries and for those that share a shell."""
+    rng = np.random.default_rng(0)
+    for dim, mass in ((1, 0.9), (2, 0.3), (3, 0.1), (7, 1)):
+        points, weights = KINDS[kind](rng, (6000, dim)), draw_weights(rng, 6000, weighting)
+        function, query = dtm(points, mass=mass, sample_weight=weights), points[:600]
+        expected = reference.dtm(query[:12], points, mass, weights)
+        assert_allclose(function(query)[:12], expected, rtol=DTM_RTOL)
+        assert_allclose(function(query[:4]), expected[:4], rtol=DTM_RTOL)
+
+
+@pytest.mark.parametrize("huge", [1e130, 1e300])
+def test_tiny_gaps_between_points_with_huge_coordinates(huge):
+    points = np.array([[huge, 0], [huge, 6e-154], [2 * huge, 3e-213], [2 * huge, 9e-154]])
+    assert_allclose(knn_bandwidth(points, 1), 7.5e-154, rtol=1e-14)
+    assert_allclose(dtm(points[1:], mass=1 / 3)(points[:1]), [6e-154], rtol=1e-14)
+
+
+def test_a_tiny_mass_of_tiny_weights():
+    function = dtm([0, 1e-100, 1], mass=2e-200, sample_weight=[1e-200, 1e-200, 1])
+    assert_allclose(function([0]), [1e-100 / np.sqrt(2)], rtol=1e-14)
+
+
+def test_a_distance_past_the_largest_float_is_an_error():
+    with pytest.raises(ValueError, match="overflows"):
+        dtm(np.full((1, 400), -1e307))(np.full((1, 400), 1e307))
 
 
 @given(

@@ -2,13 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 #include "density/dtm.hpp"
+#include "support/arrays.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
 namespace {
+
+// A sum of many weights is taken in parts, which keeps its rounding far below the margin of a ball.
+constexpr std::size_t kSummedTogether = 1024;
 
 // k / n * n need not be k, and a sliver of the next point matters when that point is far away.
 double snap_to_whole(double weight) {
@@ -20,33 +26,64 @@ double snap_to_whole(double weight) {
 constexpr double kClumpsPerBall = 128;
 // Smaller clumps save little.
 constexpr std::size_t kSmallestClump = 4;
+// In multiples of a usual clump's weight.
+constexpr double kHeaviestClump = 4;
 
-// Moves the points of each leaf to their centre of mass, unless they weigh more than `heaviest`.
-Neighbours clumps_of(const KdTree& tree, std::span<const double> weights, double heaviest) {
-  std::vector<double> centres, totals;
-  const auto weight_at = [&](Row position) { return weights[tree.rows()[position]]; };
-  const auto add_clump = [&](Row begin, Row end, double total) {
-    if (total == 0) return;
-    totals.push_back(total);
-    for (std::size_t j = 0; j < tree.dim(); ++j) {
-      const double* axis = tree.axis(j);
-      double offset = 0;
-      for (Row i = begin; i < end; ++i) offset += weight_at(i) / total * (axis[i] - axis[begin]);
-      centres.push_back(axis[begin] + offset);
-    }
-  };
-  for (const KdTree::NodeId id : tree.leaves()) {
-    checkpoint();
-    const KdTree::Node& leaf = tree.node(id);
-    double total = 0;
-    for (Row i = leaf.begin; i < leaf.end; ++i) total += weight_at(i);
-    if (total <= heaviest) {
-      add_clump(leaf.begin, leaf.end, total);
+// A cloud with its small, light nodes moved to their centres of mass.
+class Clumps {
+ public:
+  Clumps(const WeightedTree& cloud, std::size_t most_points, double most_weight)
+      : cloud_(cloud), most_points_(most_points), most_weight_(most_weight) {
+    add(KdTree::kRoot);
+  }
+
+  Neighbours neighbours() const {
+    return Neighbours(Points{centres_, cloud_.tree().dim()}).with_weights(weights_);
+  }
+
+ private:
+  void add(KdTree::NodeId id) {
+    const KdTree& tree = cloud_.tree();
+    const KdTree::Node& node = tree.node(id);
+    if (node.size() <= most_points_ && cloud_.weight_in(id) <= most_weight_) {
+      add(cloud_.weight_in(id), [&](std::size_t j) { return cloud_.mean(id, j, 0); });
+    } else if (node.is_leaf()) {
+      for (Row i = node.begin; i < node.end; ++i)
+        add(cloud_.weight_at(i), [&](std::size_t j) { return tree.axis(j)[i]; });
     } else {
-      for (Row i = leaf.begin; i < leaf.end; ++i) add_clump(i, i + 1, weight_at(i));
+      if (node.size() > kCheapGrain) checkpoint();
+      add(node.left);
+      add(node.right);
     }
   }
-  return Neighbours(Points{centres, tree.dim()}).with_weights(totals);
+
+  template <class Coordinate>
+  void add(double weight, const Coordinate& coordinate) {
+    if (weight == 0) return;
+    weights_.push_back(weight);
+    for (std::size_t j = 0; j < cloud_.tree().dim(); ++j) centres_.push_back(coordinate(j));
+  }
+
+  const WeightedTree& cloud_;
+  std::size_t most_points_;
+  double most_weight_;
+  std::vector<double> centres_, weights_;
+};
+
+// The largest is 1, so that sums cannot overflow and equal weights take the faster search.
+Buffer<double> relative_weights(std::span<const double> sample_weight, std::size_t size) {
+  Buffer<double> weights(size);
+  const double heaviest = largest(sample_weight);
+  for_each_index(size, [&](std::size_t row) {
+    weights[row] = sample_weight.empty() ? 1 : sample_weight[row] / heaviest;
+  });
+  return weights;
+}
+
+double lightest_of(std::span<const double> weights) {
+  return std::accumulate(weights.begin(), weights.end(), 1.0, [](double least, double weight) {
+    return weight > 0 ? std::min(least, weight) : least;
+  });
 }
 
 Axes axes_of(const Grid& grid) {
@@ -68,34 +105,53 @@ DtmFilter::DtmFilter(std::shared_ptr<const Buffer<double>> coordinates, const Ne
                      std::span<const double> sample_weight, double mass)
     : coordinates_(std::move(coordinates)),
       neighbours_(neighbours),
-      weights_(neighbours.tree().size(), 1.0),
+      weights_(relative_weights(sample_weight, neighbours.tree().size())),
       mass_(mass) {
-  if (!sample_weight.empty()) {
-    // With the largest at 1, sums cannot overflow and equal weights take the faster search.
-    const double largest = *std::max_element(sample_weight.begin(), sample_weight.end());
-    for (std::size_t row = 0; row < weights_.size(); ++row) weights_[row] = sample_weight[row] / largest;
-  }
-  neighbours_ = neighbours.with_weights(weights_);
-  const double total = neighbours_.weight_in(KdTree::kRoot);
-  double lightest = 1;
-  for (double& weight : weights_) {
-    if (weight > 0) lightest = std::min(lightest, weight);
-    weight /= total;
-  }
-  // Any mass below the lightest point's gives the distance function, and a tiny one would underflow.
-  ball_weight_ = std::clamp(snap_to_whole(mass * total), lightest, total);
+  const double total =
+      parallel_sum(weights_.size(), kSummedTogether, [&](std::size_t begin, std::size_t end) {
+        return std::reduce(weights_.begin() + begin, weights_.begin() + end);
+      });
+  // Any mass below the lightest point's gives the distance function.
+  const double wanted = std::max(snap_to_whole(mass * total), lightest_of(weights_));
+  // A tiny weight times a squared distance would underflow, so a ball lighter than 1 becomes the unit. No
+  // point can give more than that ball holds.
+  const double unit = std::min(wanted, 1.0);
+  Buffer<double> in_units(weights_.size());
+  for_each_index(weights_.size(), [&](std::size_t row) {
+    in_units[row] = std::min(weights_[row] / unit, 1.0);
+    weights_[row] /= total;
+  });
+  neighbours_ = neighbours.with_weights(in_units);
+  ball_weight_ = std::min(wanted / unit, neighbours_.weight_in(KdTree::kRoot));
 }
 
 DtmFilter DtmFilter::with_weights(std::span<const double> sample_weight) const {
   return {coordinates_, neighbours_, sample_weight, mass_};
 }
 
+void DtmFilter::measure(const Neighbours& cloud, const Queries& queries, std::span<double> values) const {
+  const double weight = std::min(ball_weight_, cloud.weight_in(KdTree::kRoot));
+  cloud.measure(queries, weight, Ball::rms_distance, values);
+  require(std::isfinite(largest(values)),
+          "the distance to measure overflows; rescale the points and the queries");
+}
+
 void DtmFilter::evaluate(Points query, std::span<double> values) const {
-  neighbours_.measure(query, ball_weight_, Ball::rms_distance, values);
+  if (query.size() > 0) measure(neighbours_, TreeQueries(WeightedTree(query).tree()), values);
 }
 
 void DtmFilter::evaluate(const Grid& grid, std::span<double> values) const {
-  neighbours_.measure(GridQueries(axes_of(grid)), ball_weight_, Ball::rms_distance, values);
+  measure(neighbours_, GridQueries(axes_of(grid)), values);
+}
+
+// Clumps finer than the tree's leaves need a tree of their own.
+std::optional<Neighbours> DtmFilter::in_clumps() const {
+  const auto size = static_cast<std::size_t>(mass_ * weights_.size() / kClumpsPerBall);
+  if (size < kSmallestClump) return std::nullopt;
+  const double heaviest = kHeaviestClump * ball_weight_ / kClumpsPerBall;
+  if (size >= WeightedTree::kLeafSize) return Clumps(neighbours_, size, heaviest).neighbours();
+  const WeightedTree finer(WeightedTree(points(), size), neighbours_.weights_in_input_order());
+  return Clumps(finer, size, heaviest).neighbours();
 }
 
 DtmGrid DtmFilter::automatic_grid() const { return dtm_grid(neighbours_, ball_weight_); }
@@ -113,13 +169,8 @@ Field DtmFilter::field_on(const DtmGrid& grid) const {
   require_memory(8.0 * field.tile_size(), "the automatic grid", "give a coarser grid");
   field.values.resize(field.tile_size());
   const GridQueries nodes(grid.axes);
-  const auto clump_size = static_cast<std::size_t>(mass_ * weights_.size() / kClumpsPerBall);
-  if (clump_size < kSmallestClump) {
-    neighbours_.measure(nodes, ball_weight_, Ball::rms_distance, field.values);
-  } else {
-    const Neighbours clumps = clumps_of(KdTree(points(), clump_size), weights_, 4 * mass_ / kClumpsPerBall);
-    clumps.measure(nodes, mass_ * clumps.weight_in(KdTree::kRoot), Ball::rms_distance, field.values);
-  }
+  const std::optional<Neighbours> clumps = in_clumps();
+  measure(clumps ? *clumps : neighbours_, nodes, field.values);
   return field;
 }
 
@@ -141,7 +192,7 @@ Dtm dtm(Points points, const DtmOptions& options, const Execution& execution) {
   const double mass = options.mass;
   require(mass > 0 && mass <= 1, "mass is ", mass,
           "; it must be above 0 and at most 1, such as k / n for the k nearest of n points");
-  require_memory(points.size() * (16.0 * points.dim + 20), "the distance to measure", "take a sample");
+  require_memory(points.size() * (20.0 * points.dim + 32), "the distance to measure", "take a sample");
   return Dtm(std::make_shared<DtmFilter>(points, options.sample_weight, mass));
 }
 

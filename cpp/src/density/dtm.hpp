@@ -35,9 +35,13 @@ class DtmFilter : public Filter {
   DtmFilter(std::shared_ptr<const Buffer<double>> coordinates, const Neighbours& neighbours,
             std::span<const double> sample_weight, double mass);
 
+  /// The cloud as the automatic grid sees it, if its balls are large enough for clumps.
+  std::optional<Neighbours> in_clumps() const;
+  void measure(const Neighbours& cloud, const Queries& queries, std::span<double> values) const;
+
   std::shared_ptr<const Buffer<double>> coordinates_;
   Neighbours neighbours_;
-  Buffer<double> weights_;
+  Buffer<double> weights_;  // They sum to 1.
   double mass_;
   double ball_weight_;  // The mass, in the units of the neighbours' weights.
 };

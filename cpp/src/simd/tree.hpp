@@ -7,6 +7,14 @@
 
 namespace rkpd::simd {
 
+/// Consecutive positions in tree order.
+struct Run {
+  std::uint32_t begin, end;
+
+  [[gnu::always_inline]] std::uint32_t size() const { return end - begin; }
+  [[gnu::always_inline]] std::uint32_t middle() const { return begin + size() / 2; }
+};
+
 struct TreeNode {
   std::uint32_t begin, end;   ///< Its points, as positions in tree order.
   std::uint32_t left, right;  ///< 0 in a leaf, and otherwise above this node's own id.

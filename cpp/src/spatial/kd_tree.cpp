@@ -44,7 +44,7 @@ class KdTree::Builder {
   }
 
  private:
-  using Run = PointColumns::Run;
+  using Run = simd::Run;
 
   // Nodes that are numbered from their own root.
   struct Part {

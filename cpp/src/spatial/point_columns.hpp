@@ -14,12 +14,7 @@ namespace rkpd {
 /// A box is its low corner and then its high one. Each cut writes those of its two halves to `boxes`.
 class PointColumns {
  public:
-  struct Run {
-    Row begin, end;
-
-    Row size() const { return end - begin; }
-    Row middle() const { return begin + size() / 2; }
-  };
+  using Run = simd::Run;
 
   PointColumns(double* axes, std::size_t stride, std::size_t dim, Row* rows)
       : axes_(axes), stride_(stride), dim_(dim), rows_(rows) {}

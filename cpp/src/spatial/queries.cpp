@@ -7,12 +7,19 @@
 
 namespace rkpd {
 
-void Packets::pad() {
+void Packets::load(const Queries& queries, const Queries::Block& block) {
+  indices_.clear();
+  queries.add_to(block, *this);
   for (std::size_t i = size(); i % simd::kPacket != 0; ++i) {
     for (std::size_t j = 0; j < dim_ * simd::kPacket; j += simd::kPacket) {
       coordinates_[place(i) + j] = coordinates_[place(i - 1) + j];
     }
   }
+}
+
+std::span<const double> Packets::query(std::size_t i) {
+  for (std::size_t j = 0; j < dim_; ++j) query_[j] = (*this)[i][j * simd::kPacket];
+  return query_;
 }
 
 std::size_t Queries::Block::size() const {
@@ -59,7 +66,7 @@ void TreeQueries::bound(const Block& block, double* box) const {
   }
 }
 
-void TreeQueries::load(const Block& block, Packets& packets) const {
+void TreeQueries::add_to(const Block& block, Packets& packets) const {
   for (Row i = block.begin[0]; i < block.end[0]; ++i) {
     packets.add(tree_.rows()[i], [&](std::size_t j) { return tree_.axis(j)[i]; });
   }
@@ -91,12 +98,12 @@ void GridQueries::bound(const Block& block, double* box) const {
   }
 }
 
-void GridQueries::load(const Block& block, Packets& packets) const {
+void GridQueries::add_to(const Block& block, Packets& packets) const {
   const std::size_t size = block.size(), dim = axes_.size();
   if (size > simd::kPacket) {
     const auto [first, second] = split(block);
-    load(first, packets);
-    return load(second, packets);
+    add_to(first, packets);
+    return add_to(second, packets);
   }
   auto node = block.begin;
   for (std::size_t i = 0; i < size; ++i) {

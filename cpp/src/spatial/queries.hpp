@@ -12,36 +12,7 @@
 
 namespace rkpd {
 
-/// Queries in the layout of the vector kernels.
-class Packets {
- public:
-  explicit Packets(std::size_t dim) : dim_(dim) {}
-
-  std::size_t size() const { return indices_.size(); }
-  /// Where the result of the i-th query belongs.
-  std::size_t index(std::size_t i) const { return indices_[i]; }
-  /// The i-th query, whose axes are kPacket apart. At a multiple of kPacket, it starts a packet.
-  const double* operator[](std::size_t i) const { return &coordinates_[place(i)]; }
-
-  template <class Coordinate>
-  void add(std::size_t index, const Coordinate& coordinate) {
-    const std::size_t first = place(size());
-    if (first == coordinates_.size()) coordinates_.resize(first + dim_ * simd::kPacket);
-    for (std::size_t j = 0; j < dim_; ++j) coordinates_[first + j * simd::kPacket] = coordinate(j);
-    indices_.push_back(index);
-  }
-
-  /// Fills the spare lanes of the last packet with copies of the last query.
-  void pad();
-  void clear() { indices_.clear(); }
-
- private:
-  std::size_t place(std::size_t i) const { return (i - i % simd::kPacket) * dim_ + i % simd::kPacket; }
-
-  std::size_t dim_;
-  Buffer<double> coordinates_;
-  Buffer<std::size_t> indices_;
-};
+class Packets;
 
 /// Query points that can be halved again and again into compact blocks.
 class Queries {
@@ -61,10 +32,43 @@ class Queries {
   /// The low corner of the block's box, then the high one.
   virtual void bound(const Block& block, double* box) const = 0;
   /// Adds the block's queries so that those of a packet are close together.
-  virtual void load(const Block& block, Packets& packets) const = 0;
+  virtual void add_to(const Block& block, Packets& packets) const = 0;
 
   /// Blocks of at most `size` queries that cover them all.
   std::vector<Block> blocks(std::size_t size) const;
+};
+
+/// Queries in the layout of the vector kernels.
+class Packets {
+ public:
+  explicit Packets(std::size_t dim) : dim_(dim), query_(dim) {}
+
+  /// Replaces the contents. Spare lanes of the last packet repeat the last query.
+  void load(const Queries& queries, const Queries::Block& block);
+
+  std::size_t size() const { return indices_.size(); }
+  /// Where the result of the i-th query belongs.
+  std::size_t index(std::size_t i) const { return indices_[i]; }
+  /// The i-th query, whose axes are kPacket apart. At a multiple of kPacket, it starts a packet.
+  const double* operator[](std::size_t i) const { return &coordinates_[place(i)]; }
+  /// The same with its axes side by side, until the next call.
+  std::span<const double> query(std::size_t i);
+
+  template <class Coordinate>
+  void add(std::size_t index, const Coordinate& coordinate) {
+    const std::size_t first = place(size());
+    if (first == coordinates_.size()) coordinates_.resize(first + dim_ * simd::kPacket);
+    for (std::size_t j = 0; j < dim_; ++j) coordinates_[first + j * simd::kPacket] = coordinate(j);
+    indices_.push_back(index);
+  }
+
+ private:
+  std::size_t place(std::size_t i) const { return (i - i % simd::kPacket) * dim_ + i % simd::kPacket; }
+
+  std::size_t dim_;
+  Buffer<double> coordinates_;
+  Buffer<std::size_t> indices_;
+  std::vector<double> query_;
 };
 
 /// The points of a tree, which must outlive this. Results are in the order of the input rows.
@@ -75,7 +79,7 @@ class TreeQueries : public Queries {
   Block root() const override;
   std::pair<Block, Block> split(const Block& block) const override;
   void bound(const Block& block, double* box) const override;
-  void load(const Block& block, Packets& packets) const override;
+  void add_to(const Block& block, Packets& packets) const override;
 
  private:
   Block block_of(KdTree::NodeId id) const;
@@ -94,7 +98,7 @@ class GridQueries : public Queries {
   Block root() const override;
   std::pair<Block, Block> split(const Block& block) const override;
   void bound(const Block& block, double* box) const override;
-  void load(const Block& block, Packets& packets) const override;
+  void add_to(const Block& block, Packets& packets) const override;
 
  private:
   Axes axes_;
