@@ -120,6 +120,13 @@ def test_scale_and_nearness_cost_no_accuracy(p):
     assert wasserstein(a, b, p=p) == close(reference.wasserstein(a, b, p))
 
 
+@pytest.mark.parametrize("p", [1.001, 2, 6])
+@pytest.mark.parametrize("shift", [(3, 9), (8, 8), (0, -5)])
+def test_bars_that_all_move_far(shift, p):
+    a, b = KINDS["blob"](np.random.default_rng(3), 200)
+    assert wasserstein(a, b + shift, p=p) == close(reference.wasserstein(a, b + shift, p))
+
+
 @pytest.mark.parametrize("ties", [False, True])
 def test_ten_thousand_bars(ties):
     # No matching beats the shift, since the sum of the high ends must rise by as much.

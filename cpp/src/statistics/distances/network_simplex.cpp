@@ -13,9 +13,12 @@ namespace {
 constexpr NetworkSimplex::Node kNone = std::numeric_limits<NetworkSimplex::Node>::max();
 // A potential is an alternating sum along a path of the tree. This allows it 512 roundings of one sign.
 constexpr double kRelativeRounding = 0x1p-44;
-// Arcs in a block, over the square root of all arcs. Measured.
-constexpr double kBlockFactor = 0.25;
-constexpr std::size_t kBlocksPerCheckpoint = 256;
+// A batch looks at one part of the arcs, and takes the most violated of each block there. A block's size is
+// over the square root of all arcs. Both are measured.
+constexpr std::size_t kParts = 2;
+constexpr double kBlockFactor = 0.15;
+constexpr std::size_t kScanGrain = 8192;
+constexpr std::size_t kPivotsPerCheckpoint = 256;
 
 }  // namespace
 
@@ -23,16 +26,19 @@ NetworkSimplex::NetworkSimplex(std::size_t sources, std::span<const Mass> masses
                                std::span<const double> hub_costs)
     : sources_(sources),
       hub_(masses.size()),
-      tree_(masses.size() + 1, {kNone, kNone, kNone, kNone, 0, 0, 0}),
+      parents_(masses.size() + 1, kNone),
+      branches_(masses.size() + 1),
       potentials_(masses.size() + 1, 0),
-      queue_(masses.size() + 1),
+      source_path_(masses.size() + 1),
+      sink_path_(masses.size() + 1),
+      visits_(masses.size() + 1),
       random_(masses.size()) {
   for (Node node = 0; node < hub_; ++node) {
     const double cost = hub_costs[node];
-    tree_[node].mass = masses[node];
-    tree_[node].cost = cost;
-    attach(node, hub_);
-    refresh_subtree(node);
+    parents_[node] = hub_;
+    order_.push_back(node);
+    branches_[node] = {masses[node], cost};
+    potentials_[node] = cost;
     add(is_source(node) ? Arc{node, hub_, cost} : Arc{hub_, node, cost});
     rounding_ = std::max(rounding_, kRelativeRounding * cost);
   }
@@ -45,113 +51,130 @@ void NetworkSimplex::add(Arc arc) {
 }
 
 void NetworkSimplex::solve() {
-  // The best arc of each block enters, until a whole turn finds none.
-  const std::size_t block = std::sqrt(arcs_.size()) * kBlockFactor + 1;
-  for (std::size_t step = 1, begin = 0, idle = 0; idle < arcs_.size(); ++step) {
-    if (step % kBlocksPerCheckpoint == 0) checkpoint();
-    const std::size_t end = std::min(begin + block, arcs_.size());
-    const Arc* entering = nullptr;
-    double least = -rounding_;
-    for (std::size_t index = begin; index < end; ++index) {
-      const double reduced = reduced_cost(arcs_[index]);
-      entering = reduced < least ? &arcs_[index] : entering;
-      least = std::min(least, reduced);
+  for (std::size_t part = 0, idle = 0; idle < kParts; part = (part + 1) % kParts) {
+    const std::size_t begin = arcs_.size() * part / kParts;
+    const std::size_t end = arcs_.size() * (part + 1) / kParts;
+    const std::vector<Arc> batch = violated_among(std::span(arcs_).subspan(begin, end - begin));
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (i % kPivotsPerCheckpoint == 0) checkpoint();
+      const Cycle cycle = trace_cycle(batch[i]);
+      const double reduced = batch[i].cost - cost_along(cycle.from_source) - cost_along(cycle.from_sink);
+      // The first arc's price is still right, so no rounding of its cycle's may stall the solver.
+      if (i == 0 || reduced < -rounding_) pivot(batch[i], cycle);
     }
-    idle = entering ? 0 : idle + end - begin;
-    begin = end < arcs_.size() ? end : 0;
-    if (entering) pivot(*entering);
+    idle = batch.empty() ? idle + 1 : 0;
+    if (!batch.empty()) refresh_potentials();
   }
 }
 
-void NetworkSimplex::pivot(Arc entering) {
-  // Mass goes down the tree to the source and up from the sink, against the arcs above sources on the one
-  // path and above sinks on the other. Of the arcs that empty first, the last on that tour leaves, which
-  // rules out cycling (Cunningham's strongly feasible trees).
-  Node down = entering.source, up = entering.sink;
-  Node down_leaving = kNone, up_leaving = kNone;
-  Mass down_mass = std::numeric_limits<Mass>::max(), up_mass = down_mass;
-  while (down != up) {
-    if (tree_[down].depth > tree_[up].depth) {
-      if (is_source(down) && tree_[down].mass < down_mass) down_mass = tree_[down_leaving = down].mass;
-      down = tree_[down].parent;
-    } else {
-      if (!is_source(up) && tree_[up].mass <= up_mass) up_mass = tree_[up_leaving = up].mass;
-      up = tree_[up].parent;
+std::vector<NetworkSimplex::Arc> NetworkSimplex::violated_among(std::span<const Arc> arcs) const {
+  const std::size_t block = std::sqrt(arcs_.size()) * kBlockFactor + 1;
+  std::vector<const Arc*> worst((arcs.size() + block - 1) / block);
+  parallel_for(worst.size(), kScanGrain / block + 1, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      const Arc* found = nullptr;
+      double least = -rounding_;
+      for (const Arc& arc : arcs.subspan(i * block, std::min(block, arcs.size() - i * block))) {
+        const double reduced = reduced_cost(arc);
+        found = reduced < least ? &arc : found;
+        least = std::min(least, reduced);
+      }
+      worst[i] = found;
+    }
+  });
+  std::vector<Arc> violated;
+  for (const Arc* arc : worst) {
+    if (arc) violated.push_back(*arc);
+  }
+  return violated;
+}
+
+// Climbs from both ends in turn, until one reaches a node that the other has passed.
+NetworkSimplex::Cycle NetworkSimplex::trace_cycle(Arc entering) {
+  const std::uint64_t start = clock_;
+  const auto paths = [&](std::size_t from_source, std::size_t from_sink) {
+    clock_ += std::max(from_source, from_sink) + 1;
+    return Cycle{std::span(source_path_).first(from_source), std::span(sink_path_).first(from_sink)};
+  };
+  Node source = entering.source, sink = entering.sink;
+  for (std::size_t step = 0;; ++step) {
+    if (source != kNone) {
+      if (visits_[source] >= start) return paths(step, visits_[source] - start);
+      visits_[source] = start + step;
+      source_path_[step] = source;
+      source = parents_[source];
+    }
+    if (sink != kNone) {
+      if (visits_[sink] >= start) return paths(visits_[sink] - start, step);
+      visits_[sink] = start + step;
+      sink_path_[step] = sink;
+      sink = parents_[sink];
     }
   }
-  Mass mass = std::min(down_mass, up_mass);
-  if (mass > 0) {
-    for (Node node = entering.source; node != up; node = tree_[node].parent) {
-      tree_[node].mass += is_source(node) ? -mass : mass;
-    }
-    for (Node node = entering.sink; node != up; node = tree_[node].parent) {
-      tree_[node].mass += is_source(node) ? mass : -mass;
-    }
+}
+
+double NetworkSimplex::cost_along(std::span<const Node> path) const {
+  double sum = 0;
+  for (std::size_t i = 0; i + 1 < path.size(); i += 2)
+    sum += branches_[path[i]].cost - branches_[path[i + 1]].cost;
+  return path.size() % 2 ? sum + branches_[path.back()].cost : sum;
+}
+
+void NetworkSimplex::pivot(Arc entering, Cycle cycle) {
+  // Mass goes down the tree to the source and up from the sink, against every other arc of each path. Of the
+  // arcs that empty first, the last on that tour leaves, which rules out cycling (Cunningham's strongly
+  // feasible trees). In such a tree, none of those above the sink is empty already.
+  Mass mass = std::numeric_limits<Mass>::max();
+  std::span<const Node> turned;
+  for (std::size_t i = 0; i < cycle.from_source.size() && mass > 0; i += 2) {
+    if (branches_[cycle.from_source[i]].mass >= mass) continue;
+    mass = branches_[cycle.from_source[i]].mass;
+    turned = cycle.from_source.first(i + 1);
+  }
+  for (std::size_t i = 0; i < cycle.from_sink.size() && mass > 0; i += 2) {
+    if (branches_[cycle.from_sink[i]].mass > mass) continue;
+    mass = branches_[cycle.from_sink[i]].mass;
+    turned = cycle.from_sink.first(i + 1);
+  }
+  for (const std::span<const Node> path : {cycle.from_source, cycle.from_sink}) {
+    for (std::size_t i = 0; mass > 0 && i < path.size(); ++i) branches_[path[i]].mass += i % 2 ? mass : -mass;
   }
 
   // The part below the leaving arc now hangs from the entering one, so the path between them turns over.
-  const bool sink_moves = up_mass <= down_mass;
-  const Node leaving = sink_moves ? up_leaving : down_leaving;
-  const Node top = sink_moves ? entering.sink : entering.source;
-  Node parent = sink_moves ? entering.source : entering.sink;
-  for (Node node = top; parent != leaving;) {
-    const Node next = tree_[node].parent;
-    detach(node);
-    attach(node, parent);
-    std::swap(tree_[node].mass, mass);
-    std::swap(tree_[node].cost, entering.cost);
-    parent = std::exchange(node, next);
+  Node parent = turned[0] == entering.source ? entering.sink : entering.source;
+  Branch branch{mass, entering.cost};
+  for (const Node node : turned) {
+    std::swap(branches_[node], branch);
+    parents_[node] = std::exchange(parent, node);
   }
-  refresh_subtree(top);
 }
 
-void NetworkSimplex::detach(Node node) {
-  const Branch& branch = tree_[node];
-  if (branch.next_sibling != kNone) tree_[branch.next_sibling].previous_sibling = branch.previous_sibling;
-  (branch.previous_sibling == kNone ? tree_[branch.parent].first_child
-                                    : tree_[branch.previous_sibling].next_sibling) = branch.next_sibling;
-}
-
-void NetworkSimplex::attach(Node node, Node parent) {
-  Branch& branch = tree_[node];
-  branch.parent = parent;
-  branch.previous_sibling = kNone;
-  branch.next_sibling = std::exchange(tree_[parent].first_child, node);
-  if (branch.next_sibling != kNone) tree_[branch.next_sibling].previous_sibling = node;
-}
-
-void NetworkSimplex::refresh_subtree(Node top) {
-  // Breadth first and without branches, so that the loads of many nodes overlap.
-  Node* queue = queue_.data();
-  const auto refresh = [&](Node node) {
-    Branch& branch = tree_[node];
-    branch.depth = tree_[branch.parent].depth + 1;
-    potentials_[node] = branch.cost - potentials_[branch.parent];
-  };
-  refresh(top);
-  queue[0] = tree_[top].first_child;
-  std::size_t end = queue[0] != kNone;
-  for (std::size_t next = 0; next < end; ++next) {
-    const Node node = queue[next];
-    refresh(node);
-    queue[end] = tree_[node].first_child;
-    end += queue[end] != kNone;
-    queue[end] = tree_[node].next_sibling;
-    end += queue[end] != kNone;
+// Parents come first. The last such order is still nearly right, so few nodes have to wait for an ancestor.
+void NetworkSimplex::refresh_potentials() {
+  const std::uint64_t now = visits_[hub_] = clock_++;
+  std::vector<Node>& order = source_path_;
+  std::size_t done = 0;
+  for (const Node start : order_) {
+    const std::size_t first = done;
+    for (Node node = start; visits_[node] != now; node = parents_[node]) visits_[order[done++] = node] = now;
+    if (done > first + 1) std::reverse(&order[first], &order[done]);
   }
+  std::copy_n(order.begin(), hub_, order_.begin());
+  for (const Node node : order_) potentials_[node] = branches_[node].cost - potentials_[parents_[node]];
 }
 
 double NetworkSimplex::cost() const {
   double total = 0;
-  for (const Branch& branch : tree_) total += branch.mass * branch.cost;
+  for (const Branch& branch : branches_) total += branch.mass * branch.cost;
   return total;
 }
 
 std::vector<NetworkSimplex::Flow> NetworkSimplex::flows() const {
   std::vector<Flow> result;
   for (Node node = 0; node < hub_; ++node) {
-    const Node parent = tree_[node].parent;
-    if (parent != hub_) result.push_back({std::min(node, parent), std::max(node, parent), tree_[node].mass});
+    const Node parent = parents_[node];
+    if (parent != hub_)
+      result.push_back({std::min(node, parent), std::max(node, parent), branches_[node].mass});
   }
   return result;
 }

@@ -4,72 +4,91 @@
 
 namespace rkpd {
 
-Pricing::Pricing(Bars bars, std::span<const double> potentials, const Cost& cost) : cost_(cost) {
-  std::vector<double> prices(potentials.size());
-  std::transform(potentials.begin(), potentials.end(), prices.begin(), std::negate());
-  tree_ = cost.p == 1 ? BarTree(bars, prices) : BarTree(bars);
+Pricing::Pricing(Bars bars, std::span<const double> potentials, const Cost& cost)
+    : cost_(cost), prices_(potentials.size()) {
+  std::transform(potentials.begin(), potentials.end(), prices_.begin(), std::negate());
+  tree_ = cost.p == 1 ? BarTree(bars, prices_) : BarTree(bars);
   if (cost.p == 1) return;
 
-  summaries_.resize(tree_.node_count());
+  lowest_nodes_ = (bars.size() + BarTree::kFan - 1) / BarTree::kFan;
+  prices_.resize(lowest_nodes_ * BarTree::kFan);
+  summaries_.resize(tree_.node_count() - lowest_nodes_);
   tree_.for_each_child(
       bars.size(), [&](std::size_t node, std::size_t lane, std::size_t first, std::size_t count) {
-        const auto below = std::span(prices).subspan(first, count);
-        Summary& summary = summaries_[node];
-        summary.least_price[lane] = *std::min_element(below.begin(), below.end());
-        fit_tangent(bars.subspan(first, count), below, &Pair::low, summary.tangents[0], lane);
-        fit_tangent(bars.subspan(first, count), below, &Pair::high, summary.tangents[1], lane);
+        if (node < lowest_nodes_) return;
+        const auto prices = std::span(prices_).subspan(first, count);
+        summaries_[node - lowest_nodes_][lane] = {*std::min_element(prices.begin(), prices.end()),
+                                                  fit_trend(bars.subspan(first, count), prices, &Pair::low),
+                                                  fit_trend(bars.subspan(first, count), prices, &Pair::high)};
       });
 }
 
 // When bars move far, prices fall across a node about as fast as costs rise, and the nearest corner plus the
-// least price is a poor bound. But |t|^p lies above each of its tangents, and the one that cancels the fall
-// of the prices is tight.
-void Pricing::fit_tangent(Bars bars, std::span<const double> prices, double Pair::* end, Tangents& tangents,
-                          std::size_t lane) const {
-  const double anchor = bars[0].*end;
-  const auto offset = [&](std::size_t index) { return (bars[index].*end - anchor) / cost_.unit; };
+// least price is a poor bound. A least-squares line, lowered to lie under all of the prices, gives a tight
+// one.
+Pricing::Trend Pricing::fit_trend(Bars bars, std::span<const double> prices, double Pair::* end) const {
+  Trend trend{bars[0].*end, bars[0].*end};
+  for (const Pair bar : bars) {
+    trend.first = std::min(trend.first, bar.*end);
+    trend.last = std::max(trend.last, bar.*end);
+  }
+  const auto offset = [&](std::size_t index) { return (bars[index].*end - trend.first) / cost_.unit; };
   double mean = 0, variance = 0, covariance = 0;
-  for (std::size_t index = 1; index < bars.size(); ++index) mean += offset(index) / bars.size();
+  for (std::size_t index = 0; index < bars.size(); ++index) mean += offset(index) / bars.size();
   for (std::size_t index = 0; index < bars.size(); ++index) {
     variance += (offset(index) - mean) * (offset(index) - mean);
     covariance += (offset(index) - mean) * (prices[index] - prices[0]);
   }
-  const double slope = -covariance / variance;
-  if (!std::isfinite(slope / cost_.unit) || !std::isfinite(variance)) {
-    tangents.height[lane] = -BarTree::kAbsent;
-    return;
+  const double fall = -covariance / variance;
+  if (std::isfinite(fall / cost_.unit) && std::isfinite(variance)) {
+    trend.fall = fall / cost_.unit;
+    trend.move = std::copysign(cost_.unit * std::pow(std::abs(fall) / cost_.p, 1 / (cost_.p - 1)), fall);
   }
-
-  double least = prices[0];
-  for (std::size_t index = 1; index < bars.size(); ++index) {
-    least = std::min(least, prices[index] + slope * offset(index));
-  }
-  const double p = cost_.p;
-  tangents.anchor[lane] = anchor;
-  tangents.slope[lane] = slope / cost_.unit;
-  tangents.height[lane] = least - (p - 1) * std::pow(std::abs(slope) / p, p / (p - 1));
+  trend.price = BarTree::kAbsent;
+  for (std::size_t index = 0; index < bars.size(); ++index)
+    trend.price = std::min(trend.price, prices[index] + trend.fall * (bars[index].*end - trend.first));
+  return trend;
 }
 
-BarIndex Pricing::cheapest(Pair query, double limit, double rounding) const {
-  const auto bounds_of = [&](std::size_t node) {
-    Lanes bounds = tree_.bounds(node, query);
-    if (cost_.p == 1) return bounds;
-    const auto& [least_price, tangents] = summaries_[node];
-    for (std::size_t lane = 0; lane < bounds.size(); ++lane) {
-      const auto along = [&](const Tangents& tangent, double end) {
-        return tangent.height[lane] + tangent.slope[lane] * (tangent.anchor[lane] - end);
-      };
-      const double linear = std::max(along(tangents[0], query.low), along(tangents[1], query.high));
-      bounds[lane] =
-          linear > limit ? linear : std::max(cost_(std::max(bounds[lane], 0.0)) + least_price[lane], linear);
+// The cost of moving one end, plus the line, is convex in the move.
+double Pricing::least_sum(const Trend& trend, double end) const {
+  const double to_first = trend.first - end;
+  const double move = std::min(std::max(trend.move, to_first), trend.last - end);
+  return cost_(std::abs(move)) + trend.price - trend.fall * (move - to_first);
+}
+
+Pricing::Lanes Pricing::bounds(std::size_t node, Pair query, double limit) const {
+  Lanes sums = tree_.bounds(node, query);
+  if (cost_.p == 1) return sums;
+  for (std::size_t lane = 0; lane < sums.size(); ++lane) {
+    const double cost = cost_(std::max(sums[lane], 0.0));
+    if (node < lowest_nodes_) {
+      sums[lane] = cost + prices_[node * BarTree::kFan + lane];
+      continue;
     }
-    return bounds;
+    const Summary& child = summaries_[node - lowest_nodes_][lane];
+    sums[lane] = cost + child.least_price;
+    if (sums[lane] > limit) continue;
+    sums[lane] =
+        std::max({sums[lane], least_sum(child.of_low, query.low), least_sum(child.of_high, query.high)});
+  }
+  return sums;
+}
+
+Pricing::Shortlist Pricing::cheapest(Pair query, double limit, double rounding) const {
+  Shortlist found;
+  found.fill(kNoBar);
+  std::array<double, found.size()> sums;
+  sums.fill(BarTree::kAbsent);
+  const auto insert = [&](BarIndex bar, double sum) {
+    for (std::size_t rank = 0; rank < found.size(); ++rank) {
+      if (sum >= sums[rank]) continue;
+      std::swap(sums[rank], sum);
+      std::swap(found[rank], bar);
+    }
+    return limit = std::min(limit, sums.back() - rounding);
   };
-  BarIndex found = kNoBar;
-  tree_.search(bounds_of, limit, [&](BarIndex bar, double value) {
-    found = bar;
-    return limit = value - rounding;
-  });
+  tree_.search([&](std::size_t node) { return bounds(node, query, limit); }, limit, insert);
   return found;
 }
 

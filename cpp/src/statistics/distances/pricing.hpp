@@ -23,35 +23,43 @@ struct Cost {
   double to_diagonal(Pair bar) const { return std::min(cap, (*this)(diagonal_distance(bar))); }
 };
 
-/// Finds the bar that minimises the cost from a query minus the bar's potential.
+/// Finds the bars that minimise the cost from a query minus their potentials.
 class Pricing {
  public:
   /// The bars are spatially sorted.
   Pricing(Bars bars, std::span<const double> potentials, const Cost& cost);
 
-  /// kNoBar if no bar comes to `limit` or less. Gains below `rounding` are not looked for.
-  BarIndex cheapest(Pair query, double limit, double rounding) const;
+  /// Cheapest first. Four save a third of the time where bars move far, and cost nothing elsewhere.
+  using Shortlist = std::array<BarIndex, 4>;
+  /// The cheapest bars that come to `limit` or less, then kNoBar. Gains below `rounding` are not looked for.
+  Shortlist cheapest(Pair query, double limit, double rounding) const;
 
  private:
   using Lanes = BarTree::Lanes;
 
-  /// A lower bound that is linear in one end of the query: height + slope * (anchor - end).
-  struct Tangents {
-    Lanes anchor{}, slope{}, height{};
+  /// Among some bars, one end lies from `first` to `last`, and prices are at least a line in that end.
+  struct Trend {
+    double first = 0, last = 0;
+    double price = 0;  ///< At `first`.
+    double fall = 0;   ///< For each unit of length.
+    double move = 0;   ///< The signed length at which the cost rises just as fast.
   };
 
-  /// For p > 1, what a node knows of its children besides their boxes.
+  /// For p > 1, what a node knows of a child besides its box.
   struct Summary {
-    Lanes least_price{};
-    std::array<Tangents, 2> tangents;
+    double least_price = 0;
+    Trend of_low, of_high;
   };
 
-  void fit_tangent(Bars bars, std::span<const double> prices, double Pair::* end, Tangents& tangents,
-                   std::size_t lane) const;
+  Trend fit_trend(Bars bars, std::span<const double> prices, double Pair::* end) const;
+  double least_sum(const Trend& trend, double end) const;
+  Lanes bounds(std::size_t node, Pair query, double limit) const;
 
   Cost cost_;
   BarTree tree_{{}};
-  std::vector<Summary> summaries_;
+  std::vector<double> prices_;
+  std::vector<std::array<Summary, BarTree::kFan>> summaries_;  // For the nodes above the lowest.
+  std::size_t lowest_nodes_ = 0;
 };
 
 }  // namespace rkpd

@@ -98,7 +98,7 @@ class Transport {
     }
   }
 
-  /// Adds the most violated arc at each site of one diagram. Lowering those sites' potentials by as much
+  /// Adds the most violated arcs at each site of one diagram. Lowering each site's potential by its worst
   /// makes the dual feasible, so the result bounds what is left to gain.
   double add_violated_arcs(bool from_a) {
     const auto of_a = simplex_.potentials().first(a_.size());
@@ -106,7 +106,7 @@ class Transport {
     const Sites& from = from_a ? a_ : b_;
     const Pricing pricing(from_a ? b_.bars : a_.bars, from_a ? of_b : of_a, cost_);
     const double rounding = simplex_.rounding();
-    std::vector<BarIndex> cheapest(from.size());
+    std::vector<Pricing::Shortlist> cheapest(from.size());
     parallel_for(from.size(), kSearchGrain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t site = begin; site < end; ++site) {
         cheapest[site] = pricing.cheapest(from.bars[site], (from_a ? of_a : of_b)[site] - rounding, rounding);
@@ -115,12 +115,16 @@ class Transport {
 
     double gap = 0;
     for (std::size_t site = 0; site < from.size(); ++site) {
-      if (cheapest[site] == kNoBar) continue;
-      const Arc violated = from_a ? arc(site, cheapest[site]) : arc(cheapest[site], site);
-      const double reduced = simplex_.reduced_cost(violated);
-      if (reduced >= -rounding) continue;
-      simplex_.add(violated);
-      gap -= from.masses[site] * reduced;
+      double worst = 0;
+      for (const BarIndex other : cheapest[site]) {
+        if (other == kNoBar) break;
+        const Arc violated = from_a ? arc(site, other) : arc(other, site);
+        const double reduced = simplex_.reduced_cost(violated);
+        if (reduced >= -rounding) continue;
+        simplex_.add(violated);
+        worst = std::min(worst, reduced);
+      }
+      gap -= from.masses[site] * worst;
     }
     return gap;
   }
