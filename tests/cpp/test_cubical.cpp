@@ -103,8 +103,8 @@ TEST_CASE("the bars alive at each level give the Euler characteristic") {
 
 TEST_CASE("the path for planes gives the bars of the general one") {
   // Widths around a word of columns, and enough rows for several strips.
-  for (const Shape& shape :
-       {Shape{2, 2}, Shape{9, 63}, Shape{2, 64}, Shape{30, 65}, Shape{40000, 2}, Shape{530, 192}}) {
+  for (const Shape& shape : {Shape{2, 2}, Shape{9, 63}, Shape{2, 64}, Shape{30, 65}, Shape{6000, 12},
+                             Shape{500, 3}, Shape{530, 192}}) {
     for (const int levels : {1, 1000}) {
       std::vector<double> values = random_levels(shape, 0, levels);
       values[1] = kInfinity;
@@ -177,6 +177,18 @@ TEST_CASE("paths that share a long slope end at the right cells") {
   CHECK(diagram[0].size() == 1);
   CHECK(diagram[1].size() == side * side / 9);
   CHECK(diagram[1][0] == Pair{4, 1000});
+}
+
+TEST_CASE("in a growing oscillation each component dies into the next") {
+  // Each minimum's first link leads to a younger one, which stalls the rounds of merges.
+  std::vector<double> values;
+  std::vector<Pair> expected;
+  for (int step = 1; step <= 500; ++step) {
+    const double i = step;
+    values.insert(values.end(), {-i, i});
+    expected.push_back({-i, i < 500 ? i : kInfinity});
+  }
+  CHECK(cubical_diagram(values, {1000}, {}) == Diagram({expected}, false));
 }
 
 TEST_CASE("the radix order is that of a stable sort") {

@@ -122,7 +122,9 @@ def test_bad_input_is_refused(values, options, message):
 
 @pytest.mark.parametrize("cells", CELLS)
 @pytest.mark.parametrize("superlevel", [False, True])
-@pytest.mark.parametrize("shape", [(1,), (1, 2), (90,), (70, 1, 66), (18, 9, 20), (5, 4, 9, 6)])
+@pytest.mark.parametrize(
+    "shape", [(1,), (1, 2), (90,), (40, 3), (70, 1, 66), (140, 520), (18, 9, 20), (5, 4, 9, 6)]
+)
 def test_the_values_at_the_locations_are_the_bars(shape, superlevel, cells):
     values = np.round(4 * noise(shape))
     d = cubical_diagram(values, superlevel=superlevel, cells=cells)

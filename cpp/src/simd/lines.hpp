@@ -6,7 +6,7 @@
 #include "simd/dispatch.hpp"
 #include "simd/events.hpp"
 
-// The steps of topology/plane.cpp, which explains lines, runs, pits and ridges.
+// The steps of topology/lines.hpp and strip.hpp, which explain lines, runs, pits and ridges.
 
 namespace rkpd::simd {
 

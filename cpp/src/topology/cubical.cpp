@@ -6,7 +6,7 @@
 #include "support/arrays.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
-#include "topology/plane.hpp"
+#include "topology/array_bars.hpp"
 #include "topology/source.hpp"
 
 namespace rkpd {
@@ -56,57 +56,6 @@ ArrayView squeezed(std::span<const double> values, const std::vector<std::int64_
   }
   array.dim = std::max<std::size_t>(array.dim, 1);
   return array;
-}
-
-// Turns origins from critical cells into positions in the array. A bar that never dies gets its birth twice.
-void locate_in_array(Persistence& persistence, const ArrayView& array, std::int64_t frame) {
-  const Lattice& lattice = *persistence.lattice;
-  const Index strides = strides_of(array.shape);
-  const auto position = [&](CriticalCell critical) -> Id {
-    Index index = lattice.index(lattice.vertex(critical.cell, critical.corner));
-    for (std::size_t axis = 0; axis < array.dim; ++axis) {
-      index[axis] -= frame;
-      if (index[axis] < 0 || index[axis] >= array.shape[axis]) return kNoCell;
-    }
-    return dot(index, strides);
-  };
-  for (std::size_t k = 0; k < persistence.bars.size(); ++k) {
-    Buffer<Origin>& origins = persistence.bars[k].origins;
-    parallel_for(origins.size(), kCheapGrain / 16, [&](std::size_t begin, std::size_t end) {
-      for (Origin& origin : std::span(origins).subspan(begin, end - begin)) {
-        const Id birth = position(persistence.cells[k][origin.birth]);
-        const Id death = origin.death == kNoCell ? birth : position(persistence.cells[k + 1][origin.death]);
-        // A framed array is a dual, whose bars run the other way. One that is born on the frame never dies.
-        origin = frame == 0 ? Origin{birth, death} : Origin{death, birth == kNoCell ? death : birth};
-      }
-    });
-  }
-}
-
-// Values on top cells are dual to values on vertices, filtered the other way from a frame around the array
-// (Bleile, Garin, Heiss, Maggs and Robins, 2022). Dimension k becomes d - 1 - k, and the frame's own bar
-// goes.
-std::vector<Bars> top_cell_bars(const ArrayView& array, double sign) {
-  Persistence dual(Filtration(array, -sign, true), array.dim - 1, {.sign = -sign}, Ties::from_middle);
-  Bars& components = dual.bars[0];
-  const auto frame = std::ranges::find(components.origins, kNoCell, &Origin::death);
-  components.pairs.erase(components.pairs.begin() + (frame - components.origins.begin()));
-  components.origins.erase(frame);
-  locate_in_array(dual, array, 1);
-  std::reverse(dual.bars.begin(), dual.bars.end());
-  return std::move(dual.bars);
-}
-
-double sign_of(const CubicalOptions& options) { return options.superlevel ? -1 : 1; }
-
-// The bars up to `max_dim` at least, or to the highest dimension. Origins are positions in the array.
-std::vector<Bars> array_bars(const ArrayView& array, const CubicalOptions& options, std::size_t max_dim) {
-  if (is_plane(array)) return plane_bars(array, options.superlevel, options.cells, max_dim > 0);
-  const double sign = sign_of(options);
-  if (options.cells == Cells::top) return top_cell_bars(array, sign);
-  Persistence persistence(Filtration(array, sign, false), max_dim, {.sign = sign}, Ties::from_middle);
-  locate_in_array(persistence, array, 0);
-  return std::move(persistence.bars);
 }
 
 // Origins are positions in an array.
@@ -167,11 +116,10 @@ Diagram cubical_diagram(std::span<const double> values, const std::vector<std::i
   const std::size_t max_dim = checked_max_dim(options.max_dim, array.dim);
   try {
     if (!options.cycles) {
-      std::vector<Bars> bars = array_bars(array, options, max_dim);
-      bars.resize(max_dim + 1);
-      return make_diagram({std::move(bars), options.superlevel, std::make_shared<PositionSource>(shape)});
+      return make_diagram(
+          {array_bars(array, options, max_dim), options.superlevel, std::make_shared<PositionSource>(shape)});
     }
-    const double sign = sign_of(options);
+    const double sign = options.superlevel ? -1 : 1;
     Persistence persistence(Filtration(array, sign, false), max_dim, {.sign = sign}, Ties::in_order);
     auto source = std::make_shared<ArraySource>(persistence, array, shape, sign);
     return make_diagram({std::move(persistence.bars), options.superlevel, std::move(source)});

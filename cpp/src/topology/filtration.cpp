@@ -141,7 +141,6 @@ void Filtration::read_array(std::size_t tile, Block& block) const {
   const auto fill_around = [&](const Overlap& part, double height) {
     if (part.shape == shape) return;
     double* next = block.heights;
-
     row_starts(dim, part.shape, shape, part.in_first, block.to);
     for (const std::size_t row : block.to) {
       std::fill(next, block.heights + row, height);

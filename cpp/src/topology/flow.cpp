@@ -5,6 +5,7 @@
 
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
+#include "topology/hash.hpp"
 
 namespace rkpd::topology {
 namespace {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "support/parallel.hpp"
+#include "topology/hash.hpp"
 #include "topology/order.hpp"
 #include "topology/union_find.hpp"
 
@@ -12,6 +13,9 @@ namespace rkpd::topology {
 namespace {
 
 using Node = std::uint32_t;
+
+// The table of the latest pairs of nodes takes 64 kB.
+constexpr int kMaxSeenBits = 12;
 
 // Compilers turn a ?: on data into a branch, which on noise is mispredicted half of the time.
 template <class T>
@@ -32,7 +36,36 @@ bool is_elder(const Event* nodes, Node a, Node b) {
   return (nodes[a].time < nodes[b].time) | ((nodes[a].time <= nodes[b].time) & (a < b));
 }
 
-// Kruskal's algorithm.
+// Of links between the same two nodes only the first can merge them. Such links are mostly close in the list,
+// so a small table of the latest pairs finds nearly all.
+void drop_parallel_links(Buffer<Link>& all_links) {
+  struct Seen {
+    std::uint64_t pair = 0;
+    std::uint32_t link = 0;
+  };
+  const int bits = std::min<int>(kMaxSeenBits, std::bit_width(all_links.size()));
+  std::vector<Seen> table(std::size_t{1} << bits);
+  Buffer<std::uint8_t> needed(all_links.size());
+  Link* links = all_links.data();
+  sweep(all_links.size(), [links, bits, table = table.data(), needed = needed.data()](std::uint32_t i) {
+    const Node a = links[i].a, b = links[i].b;
+    const std::uint64_t pair = std::uint64_t{a + b} << 32 | std::min(a, b);
+    Seen& seen = table[hash_of(pair, bits)];
+    const bool same = seen.pair == pair, later = same & (links[i].event.time >= links[seen.link].event.time);
+    const std::uint32_t other = choose(same, seen.link, i);
+    needed[other] = later;
+    needed[i] = !later;
+    seen = {pair, choose(later, other, i)};
+  });
+  std::size_t kept = 0;
+  sweep(all_links.size(), [&, links, needed = needed.data()](std::size_t i) {
+    links[kept] = links[i];
+    kept += needed[i];
+  });
+  all_links.resize(kept);
+}
+
+// Kruskal's algorithm, for the graphs on which rounds stall.
 void merge_in_order(Graph& graph) {
   const Buffer<Event> order =
       sorted_events(graph.links.size(), [&](std::size_t i) { return graph.links[i].event.time; });
@@ -67,6 +100,8 @@ void Contraction::merge_most(Graph& graph, std::size_t front, std::size_t back) 
     before = graph.links.size();
     find_first_links(graph);
     merge_at_first_links(graph, front, back);
+    // A plane graph with no parallel links has fewer than three for each node.
+    if (graph.links.size() > 3 * graph.nodes.size()) drop_parallel_links(graph.links);
   }
 }
 

@@ -106,7 +106,4 @@ inline std::size_t task_size(std::size_t count, std::size_t least, std::size_t m
   return std::clamp(count / 16, least, most);
 }
 
-/// Fibonacci hashing, to a number of this many bits.
-inline std::size_t hash_of(Cell cell, int bits) { return cell * 0x9E3779B97F4A7C15 >> (64 - bits); }
-
 }  // namespace rkpd::topology

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "topology/hash.hpp"
+
 namespace rkpd::topology {
 namespace {
 
@@ -33,7 +35,6 @@ void PathFollower::ends_of(const Gradient& gradient, std::span<Cell> cells, std:
   std::iota(moving_.begin(), moving_.end(), 0);
   std::size_t count = cells.size();
   // Paths that take more steps than their tiles have nodes must overlap, and are then best taken one by one.
-
   const std::size_t budget = kStride * count + 2 * tiles * lattice.tile_nodes();
   for (std::size_t steps = 0; steps < budget && count > 0; steps += kStride * count) {
     std::fill_n(moving + count, kAbreast, moving[count - 1]);

@@ -14,11 +14,11 @@ std::size_t words_of(const Plane& plane) { return (plane.width + kWordColumns - 
 // The columns before the first that is set.
 Bits before_first(Bits bits) { return (bits - 1) & ~bits; }
 
-// One bit for each lane of compare(first), compare(first + kLanes), ...
+// One bit for each lane of compare(first), compare(first + kLanes), ... Those past `width` mean nothing.
 template <class Compare>
-Bits bits_of(std::size_t first, const Compare& compare) {
+Bits bits_of(std::size_t first, std::size_t width, const Compare& compare) {
   Bits bits = 0;
-  for (std::size_t part = 0; part < kWordColumns; part += kBytes)
+  for (std::size_t part = 0; part < kWordColumns && first + part < width; part += kBytes)
     bits |= Bits{lane_bits(narrow([&](std::size_t at) -> Mask { return compare(first + part + at); }))}
             << part;
   return bits;
@@ -32,7 +32,8 @@ std::uint32_t mark_turns(const Plane& plane, const Line& line, std::uint32_t run
   // Beyond both ends the line is higher than any value.
   Bits fell = 1;
   for (std::size_t first = 0, width = plane.width; first < width; first += kWordColumns, ++word) {
-    Bits falls = flip ^ bits_of(first, [&](std::size_t at) { return value_at(at) > value_at(at + 1); });
+    Bits falls =
+        flip ^ bits_of(first, width, [&](std::size_t at) { return value_at(at) > value_at(at + 1); });
     if (width - first <= kWordColumns) falls &= (Bits{1} << (width - first - 1)) - 1;
     const Bits falls_into = falls << 1 | fell, minima = falls_into & ~falls, maxima = falls & ~falls_into;
     fell = falls >> (kWordColumns - 1);
@@ -58,7 +59,7 @@ bool find_turns(const Plane& plane, const Line& line, const double* first, const
   run = plane.takes_larger ? mark_turns(plane, line, run, larger) : mark_turns(plane, line, run, smaller);
   const Bits flip = plane.takes_larger ? kAll : 0;
   for (std::size_t word = 0, words = words_of(plane); word < words; ++word) {
-    line.words[word].second = flip ^ bits_of(word * kWordColumns, [&](std::size_t at) {
+    line.words[word].second = flip ^ bits_of(word * kWordColumns, plane.width, [&](std::size_t at) {
                                 return load(first + at) > load(second + at);
                               });
   }
