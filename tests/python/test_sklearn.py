@@ -46,7 +46,8 @@ def clouds():
 
 @pytest.fixture(scope="module")
 def diagrams(clouds):
-    return [rkpd.diagram(cloud) for cloud in clouds]
+    bandwidth = np.median([rkpd.kde(cloud).bandwidth for cloud in clouds])
+    return [rkpd.diagram(cloud, bandwidth=bandwidth) for cloud in clouds]
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::sklearn.exceptions.SkipTestWarning")
@@ -98,7 +99,7 @@ def test_bad_contamination_is_named(contamination):
 
 def test_defaults_tell_two_rings_from_a_ring_and_a_c():
     clouds, labels = rings_or_ring_and_c(0, 200)
-    diagrams = RobustPersistence().transform(clouds)
+    diagrams = RobustPersistence().fit_transform(clouds)
     for vectorizer in PersistenceImage(), Landscape():
         for classifier in SVC(), LogisticRegression():
             accuracy = cross_val_score(make_pipeline(vectorizer, classifier), diagrams, labels).mean()
@@ -117,7 +118,7 @@ def test_grid_search_over_a_whole_pipeline():
 @pytest.mark.parametrize("backend", ["sequential", "threading", "loky", "multiprocessing"])
 def test_each_joblib_backend_gives_the_same_diagrams(backend, clouds, diagrams):
     with joblib.parallel_config(backend=backend, n_jobs=2):
-        assert RobustPersistence().transform(clouds) == diagrams
+        assert RobustPersistence().fit_transform(clouds) == diagrams
 
 
 def test_a_dask_cluster_gives_the_same_diagrams(clouds, diagrams, tmp_path):
@@ -129,17 +130,23 @@ def test_a_dask_cluster_gives_the_same_diagrams(clouds, diagrams, tmp_path):
         Client(cluster) as client,
         joblib.parallel_config(backend="dask"),
     ):
-        assert RobustPersistence().transform(clouds) == diagrams
+        assert RobustPersistence().fit_transform(clouds) == diagrams
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
 
 
 def test_batches_come_in_several_forms(clouds, diagrams):
     transformer = RobustPersistence()
-    assert transformer.fit_transform(iter(clouds[:2])) == diagrams[:2]
+    with pytest.raises(NotFittedError):
+        transformer.transform(clouds)
+    assert transformer.fit_transform(iter(clouds)) == diagrams
     assert transformer.transform(pd.Series([pd.DataFrame(clouds[0])], index=[7])) == diagrams[:1]
     assert transformer.transform(clouds[0][None]) == diagrams[:1]
-    assert transformer.transform([clouds[0][:, 0]]) == [rkpd.diagram(clouds[0][:, 0])]
     assert transformer.transform([]) == []
+
+
+def test_each_cloud_can_keep_its_own_bandwidth(clouds):
+    lines = [clouds[0][:, 0], 1000 * clouds[1][:, 0]]
+    assert RobustPersistence(bandwidth="own").fit_transform(lines) == [rkpd.diagram(line) for line in lines]
 
 
 @pytest.mark.parametrize(
@@ -148,6 +155,7 @@ def test_batches_come_in_several_forms(clouds, diagrams):
         (np.ones((50, 2)), r"X has shape \(50, 2\), which is one cloud"),
         (np.ones((50, 2)).tolist(), r"X has shape \(50, 2\), which is one cloud"),
         (pd.DataFrame(np.ones((50, 2))), r"X has shape \(50, 2\), which is one cloud"),
+        ([], "X is empty"),
         ([np.eye(2, 1000)], r"X\[0\].*\(2, 1000\)"),
         ([np.eye(9, 2), np.eye(9, 3)], r"X\[1\] has shape \(9, 3\)"),
         ([np.full((9, 2), np.nan)], r"X\[0\].*non-finite"),

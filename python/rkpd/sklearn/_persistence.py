@@ -1,7 +1,7 @@
 """From a batch of clouds to their diagrams, through joblib."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted
 
 from rkpd._arguments import (
     Array,
@@ -17,9 +18,11 @@ from rkpd._arguments import (
 )
 from rkpd._density import Kernel
 from rkpd._diagram import Diagram
-from rkpd._fit import diagram
+from rkpd._fit import diagram, kde
 from rkpd._grid import Grid
 from rkpd._losses import Loss
+
+Result = TypeVar("Result")
 
 # Diagrams exist up to this many coordinates, so flat rows of one such length are points, not clouds.
 MAX_COORDINATES = 4
@@ -49,26 +52,39 @@ def _as_clouds(batch: Iterable[ArrayLike]) -> list[Array]:
     return clouds
 
 
-def _bars_of(cloud: Array, index: int, options: dict[str, Any]) -> Diagram:
+def _bandwidth_of(cloud: Array, **options: Any) -> float:
+    return kde(cloud, **options).bandwidth
+
+
+def _bars_of(cloud: Array, **options: Any) -> Diagram:
+    located = diagram(cloud, **options)
+    # A located diagram keeps its whole fit alive, which a batch cannot afford.
+    return Diagram({dim: located[dim] for dim in located.dims}, superlevel=located.superlevel)
+
+
+def _naming_the_cloud(
+    work: Callable[..., Result], cloud: Array, index: int, options: dict[str, Any]
+) -> Result:
     try:
-        located = diagram(cloud, **options)
+        return work(cloud, **options)
     except ValueError as error:
         raise ValueError(f"X[{index}]: {error}") from None
-    # A located diagram keeps its whole grid alive, which a batch cannot afford.
-    return Diagram({dim: located[dim] for dim in located.dims}, superlevel=located.superlevel)
 
 
 class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Turns a list of `(n, d)` clouds, of any sizes, into a list of diagrams by `rkpd.diagram`.
 
-    It learns nothing in `fit`. The clouds go through joblib, on threads unless `joblib.parallel_config` names
-    another backend. `threads` is for each cloud; with several jobs its default is 1.
+    Diagrams compare best at one scale, so by default `fit` sets `bandwidth_` to the median of the clouds'
+    default bandwidths. With `bandwidth="own"`, each cloud keeps its own.
+
+    The clouds go through joblib, on threads unless `joblib.parallel_config` names another backend. `threads`
+    is for each cloud; with several jobs its default is 1.
     """
 
     def __init__(
         self,
         *,
-        bandwidth: float | None = None,
+        bandwidth: float | Literal["own"] | None = None,
         loss: Loss | None = None,
         kernel: Kernel = "gaussian",
         grid: Grid | None = None,
@@ -85,18 +101,30 @@ class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         self.threads = threads
 
     def fit(self, X: Iterable[ArrayLike], y: object = None) -> "RobustPersistence":
-        _as_clouds(X)
+        clouds = _as_clouds(X)
+        if not clouds:
+            raise ValueError("X is empty; it must hold at least one cloud")
+        self.bandwidth_ = self.bandwidth
+        if self.bandwidth is None:
+            self.bandwidth_ = float(np.median(self._map(_bandwidth_of, clouds)))
         return self
 
     def fit_transform(self, X: Iterable[ArrayLike], y: object = None) -> list[Diagram]:
         """Reads `X` once, so it may be a generator."""
-        return self.transform(X)
+        clouds = _as_clouds(X)
+        return self.fit(clouds).transform(clouds)
 
     def transform(self, X: Iterable[ArrayLike]) -> list[Diagram]:
-        options = {name: getattr(self, name) for name in ("bandwidth", "loss", "kernel", "grid", "max_dim")}
+        check_is_fitted(self)
+        bandwidth = None if self.bandwidth_ == "own" else self.bandwidth_
+        return self._map(
+            _bars_of, _as_clouds(X), bandwidth=bandwidth, loss=self.loss, grid=self.grid, max_dim=self.max_dim
+        )
+
+    def _map(self, work: Callable[..., Result], clouds: list[Array], **options: Any) -> list[Result]:
         shared = self.threads is None and effective_n_jobs(self.n_jobs) > 1
-        options["threads"] = 1 if shared else self.threads
-        jobs = [delayed(_bars_of)(cloud, index, options) for index, cloud in enumerate(_as_clouds(X))]
+        options |= {"kernel": self.kernel, "threads": 1 if shared else self.threads}
+        jobs = [delayed(_naming_the_cloud)(work, cloud, index, options) for index, cloud in enumerate(clouds)]
         return list(Parallel(n_jobs=self.n_jobs, prefer="threads")(jobs))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
@@ -108,7 +136,6 @@ class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.requires_fit = False
         tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
         return tags
