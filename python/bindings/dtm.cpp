@@ -10,7 +10,7 @@ namespace {
 Dtm fit(const Array& array, std::optional<double> mass, const Array& sample_weight,
         const Execution& execution) {
   const Points points = as_points(array);
-  const DtmOptions options{.mass = mass.value_or(DtmOptions{}.mass), .sample_weight = as_span(sample_weight)};
+  const DtmOptions options{.mass = mass, .sample_weight = as_span(sample_weight)};
   return without_gil([&] { return dtm(points, options, execution); });
 }
 

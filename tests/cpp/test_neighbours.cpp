@@ -128,6 +128,13 @@ TEST_CASE("large balls match the formula, alone and in shared shells") {
   }
 }
 
+TEST_CASE("the default mass falls among many small rings") {
+  std::vector<double> values;
+  for (int i = 0; i < 3000; ++i) values.insert(values.end(), {5.0 * (i % 20) + std::cos(i), std::sin(i)});
+  CHECK(dtm({values, 2}, {}, {.threads = 2}).mass() < 0.025);
+  CHECK(dtm({normal_values(2000), 2}).mass() == 0.05);
+}
+
 TEST_CASE("a reweighted DTM equals a fresh fit") {
   const ExecutionScope scope({.threads = 2});
   const std::vector<double> values = normal_values(600);

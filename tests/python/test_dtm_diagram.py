@@ -40,6 +40,23 @@ def test_the_default_mass_shows_the_true_features(shape, clutter):
     assert bars[truth.count - 1] > 5 * bars[truth.count]
 
 
+@pytest.mark.parametrize("scale", [1, 1e-150, 1e150])
+def test_the_default_mass_keeps_the_loops_of_many_small_rings(scale):
+    centres = 10 * np.mgrid[:6, :6].reshape(2, -1).T
+    points = np.concatenate([datasets.circle(200, centre=tuple(c), seed=i) for i, c in enumerate(centres)])
+    loops = dtm(scale * points).diagram()[1] / scale
+    assert np.sum((loops[:, 1] < 1.05) & (loops[:, 1] - loops[:, 0] > 0.1)) == len(centres)
+
+
+def test_the_default_mass_follows_only_the_shape():
+    points = np.concatenate([datasets.circle(150, centre=(5 * i, 0), seed=i) for i in range(20)])
+    mass = dtm(points).mass
+    assert mass < 0.025
+    assert_allclose(dtm(np.repeat(points[::-1], 3, axis=0)).mass, mass)
+    assert_allclose(dtm(points, sample_weight=np.full(len(points), 1e300)).mass, mass)
+    assert dtm(np.random.default_rng(0).random((2000, 2))).mass == 0.05
+
+
 @pytest.mark.parametrize(
     ("points", "side"),
     [

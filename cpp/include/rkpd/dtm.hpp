@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "rkpd/execution.hpp"
@@ -12,9 +13,9 @@ namespace rkpd {
 class DtmFilter;
 
 struct DtmOptions {
-  /// The share of the total weight to average over, in (0, 1]. Below the default, gaps in uniform clutter
-  /// start to pass for loops. Above it, small shapes blur.
-  double mass = 0.05;
+  /// The share of the total weight to average over, in (0, 1]. By default it is 0.05, or less where that
+  /// would fill the cloud's gaps, as among many small shapes.
+  std::optional<double> mass{};
   std::span<const double> sample_weight{};
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "density/dtm.hpp"
+#include "density/dtm_mass.hpp"
 #include "support/arrays.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
@@ -84,6 +85,13 @@ double lightest_of(std::span<const double> weights) {
   return std::accumulate(weights.begin(), weights.end(), 1.0, [](double least, double weight) {
     return weight > 0 ? std::min(least, weight) : least;
   });
+}
+
+double resolve_mass(Points points, const DtmOptions& options) {
+  if (options.mass) return *options.mass;
+  const Stage stage("choosing the mass");
+  if (options.sample_weight.empty()) return default_mass(points, {});
+  return default_mass(points, relative_weights(options.sample_weight, points.size()));
 }
 
 Axes axes_of(const Grid& grid) {
@@ -189,10 +197,10 @@ double Dtm::mass() const { return static_cast<const DtmFilter&>(*filter()).mass(
 Dtm dtm(Points points, const DtmOptions& options, const Execution& execution) {
   const ExecutionScope scope(execution);
   check_sample(points, options.sample_weight);
-  const double mass = options.mass;
+  require_memory(points.size() * (20.0 * points.dim + 48), "the distance to measure", "take a sample");
+  const double mass = resolve_mass(points, options);
   require(mass > 0 && mass <= 1, "mass is ", mass,
           "; it must be above 0 and at most 1, such as k / n for the k nearest of n points");
-  require_memory(points.size() * (20.0 * points.dim + 32), "the distance to measure", "take a sample");
   return Dtm(std::make_shared<DtmFilter>(points, options.sample_weight, mass));
 }
 

@@ -19,11 +19,31 @@ constexpr std::array<double, kMaxGridDim> kFewestCells{2048, 128, 48, 16}, kMost
 // A DTM bends on the scale of its own value, so the step is this share of its value among the points.
 constexpr double kStepPerValue = 0.5;
 constexpr std::size_t kQuantiles = 512, kProbes = 33;
+// A node of the sketch holds at most a quarter of the weight between two quantiles.
+constexpr double kSketchShare = 0.25 / kQuantiles;
+// In the bulk's length, a gap counts up to this multiple of the gap at this rank.
+constexpr double kWidestGap = 8, kWideGapRank = 0.9;
 
 // A stand-in for the cloud, of a few thousand weighted points.
 struct Sketch {
   std::vector<double> coordinates, weights;
 };
+
+// Sorts the points, so that the order of the rows does not matter.
+void sketch_leaf(const Neighbours& neighbours, const KdTree::Node& leaf, Sketch& sketch) {
+  std::vector<std::pair<std::vector<double>, double>> points;
+  for (Row i = leaf.begin; i < leaf.end; ++i) {
+    if (neighbours.weight_at(i) == 0) continue;
+    std::vector<double> point(neighbours.tree().dim());
+    for (std::size_t j = 0; j < point.size(); ++j) point[j] = neighbours.tree().axis(j)[i];
+    points.emplace_back(std::move(point), neighbours.weight_at(i));
+  }
+  std::sort(points.begin(), points.end());
+  for (const auto& [point, weight] : points) {
+    sketch.coordinates.insert(sketch.coordinates.end(), point.begin(), point.end());
+    sketch.weights.push_back(weight);
+  }
+}
 
 // Takes the points of a heavy leaf, and two opposite corners of a light node.
 void sketch_node(const Neighbours& neighbours, KdTree::NodeId id, Sketch& sketch) {
@@ -31,22 +51,11 @@ void sketch_node(const Neighbours& neighbours, KdTree::NodeId id, Sketch& sketch
   const KdTree::Node& node = tree.node(id);
   const double weight = neighbours.weight_in(id);
   if (weight == 0) return;
-  if (weight < neighbours.weight_in(KdTree::kRoot) / (4 * kQuantiles) && node.size() > 1) {
+  if (weight < neighbours.weight_in(KdTree::kRoot) * kSketchShare && node.size() > 1) {
     sketch.coordinates.insert(sketch.coordinates.end(), tree.low(id), tree.high(id) + tree.dim());
     sketch.weights.insert(sketch.weights.end(), 2, weight / 2);
   } else if (node.is_leaf()) {
-    std::vector<std::vector<double>> rows;
-    for (Row i = node.begin; i < node.end; ++i) {
-      if (neighbours.weight_at(i) == 0) continue;
-      rows.emplace_back();
-      for (std::size_t j = 0; j < tree.dim(); ++j) rows.back().push_back(tree.axis(j)[i]);
-      rows.back().push_back(neighbours.weight_at(i));
-    }
-    std::sort(rows.begin(), rows.end());
-    for (const std::vector<double>& row : rows) {
-      sketch.coordinates.insert(sketch.coordinates.end(), row.begin(), row.end() - 1);
-      sketch.weights.push_back(row.back());
-    }
+    sketch_leaf(neighbours, node, sketch);
   } else {
     sketch_node(neighbours, node.left, sketch);
     sketch_node(neighbours, node.right, sketch);
@@ -86,12 +95,12 @@ std::vector<double> gaps_between(const std::vector<double>& quantiles) {
   return gaps;
 }
 
-// The range, with each gap counted up to a few times an ordinary wide one.
+// The range, less the excess of its widest gaps.
 double covered_length(const std::vector<double>& quantiles) {
   std::vector<double> gaps = gaps_between(quantiles);
   if (gaps.empty()) return 0;
   std::sort(gaps.begin(), gaps.end());
-  const double widest = 8 * gaps[(gaps.size() - 1) * 9 / 10];
+  const double widest = kWidestGap * gaps[static_cast<std::size_t>(kWideGapRank * (gaps.size() - 1))];
   return std::accumulate(gaps.begin(), gaps.end(), 0.0,
                          [&](double total, double gap) { return total + std::min(gap, widest); });
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "simd/nearest.hpp"
 #include "support/memory.hpp"
@@ -15,11 +14,9 @@ class Scratch {
   /// Loses the values.
   void reserve(std::size_t columns, std::size_t rows) {
     stride_ = (rows / simd::kPacket + 2) * simd::kPacket;
-    const std::size_t size = columns * stride_ + simd::kPacket;
+    const std::size_t size = columns * stride_ + kCacheLine / sizeof(double);
     if (values_.size() < size) values_.assign(size + size / 4, 0.0);
-    const std::size_t past_line =
-        reinterpret_cast<std::uintptr_t>(values_.data()) / sizeof(double) % simd::kPacket;
-    first_ = values_.data() + (simd::kPacket - past_line);
+    first_ = on_cache_line(values_.data());
   }
 
   double* operator[](std::size_t column) const { return first_ + column * stride_; }

@@ -1,0 +1,50 @@
+#include "density/dtm_mass.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "density/defaults/gaps.hpp"
+#include "density/defaults/survey.hpp"
+#include "density/weighted_quantile.hpp"
+#include "support/median.hpp"
+#include "support/parallel.hpp"
+
+namespace rkpd {
+namespace {
+
+// A larger mass only blurs. With a smaller one, the gaps in uniform clutter start to pass for loops.
+constexpr double kUsualMass = 0.05;
+// A ring's hole allows a bandwidth of 0.3 radii, and a ball of three times that holds under a third of the
+// ring. Measured on lattices of rings: a larger ball loses their loops, and a smaller one shows more clutter.
+constexpr double kRadiusPerBandwidth = 3;
+constexpr std::size_t kAnchors = 64;
+
+// The mass within a radius of a site. Each site votes with that mass, which leaves clutter little say.
+double usual_mass_within(const Sites& sites, Points anchors, double radius) {
+  std::vector<double> masses(anchors.size());
+  parallel_for(masses.size(), sites.query_grain(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) masses[i] = sites.mass_within(anchors[i], radius);
+  });
+  return weighted_quantile(masses, masses, 0.5);
+}
+
+}  // namespace
+
+double default_mass(Points points, std::span<const double> sample_weight) {
+  const Survey survey(points, sample_weight);
+  const Sites& sites = survey.sites;
+  if (kUsualMass * sites.size() <= 1) return kUsualMass;
+  const std::vector<double> coordinates = sites.positions(sites.sample(kAnchors));
+  const Points anchors{coordinates, sites.dim()};
+  const double usual_radius = median(sites.radii_of_mass(anchors, kUsualMass * sites.size()));
+  const NeighbourLimits limits{.narrowest = neighbour_limits(survey).narrowest,
+                               .widest = usual_radius / kRadiusPerBandwidth,
+                               .reach = static_cast<double>(sites.size())};
+  if (limits.widest <= limits.narrowest) return kUsualMass;
+  const double bandwidth = std::max(gap_limit(survey, limits), limits.narrowest);
+  if (bandwidth == limits.widest) return kUsualMass;
+  const double share = usual_mass_within(sites, anchors, kRadiusPerBandwidth * bandwidth) / sites.size();
+  return std::min(share, kUsualMass);
+}
+
+}  // namespace rkpd

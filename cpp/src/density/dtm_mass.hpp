@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "rkpd/points.hpp"
+
+namespace rkpd {
+
+/// A twentieth, or less where balls of that mass would fill the cloud's gaps. See docs/dtm.md.
+double default_mass(Points points, std::span<const double> sample_weight);
+
+}  // namespace rkpd
