@@ -66,25 +66,32 @@ MatrixXd centred_sample(const Sites& sites, std::span<const Row> rows, VectorXd&
   return sample.leftCols(kept).colwise() - mean;
 }
 
-// Probes in the polytope whose faces touch the trimmed sample, which should be about round.
-MatrixXd fill_polytope(const MatrixXd& sample, double trim, Index count) {
-  Draws draws;
-  const Index dim = sample.rows();
-  const Index pairs = std::min<Index>(1 + 40 * (dim - 1), 128);  // Too few faces would bulge past a box.
-  MatrixXd normals(dim, 2 * pairs);
-  normals.leftCols(pairs) = draws.directions(dim, pairs);
-  normals.rightCols(pairs) = -normals.leftCols(pairs);
+// Each row is the normal of a face that touches the trimmed sample, divided by the face's height.
+MatrixXd polytope_faces(const MatrixXd& sample, double trim, Draws& draws) {
+  const Index pairs = std::min<Index>(1 + 40 * (sample.rows() - 1), 128);  // Too few would bulge past a box.
+  const MatrixXd normals = draws.directions(sample.rows(), pairs);
+  const MatrixXd rows = sample.transpose();  // Products then run along memory.
+  MatrixXd faces(2 * pairs, sample.rows());
   VectorXd heights(sample.cols());
-  for (auto normal : normals.colwise()) {
-    heights = sample.transpose().lazyProduct(normal);
+  for (Index i = 0; i < faces.rows(); ++i) {
+    const VectorXd normal = normals.col(i / 2) * (i % 2 == 0 ? 1 : -1);
+    heights = rows.lazyProduct(normal);
     const auto face = heights.begin() + static_cast<Index>(trim * heights.size());
     std::partial_sort(heights.begin(), face + 1, heights.end(), std::greater<>());
-    normal /= std::max(*face, kFlatVariance);
+    faces.row(i) = normal / std::max(*face, kFlatVariance);
   }
-  MatrixXd probes = draws.directions(dim, count);
+  return faces;
+}
+
+// Probes in the polytope of a sample, which should be about round.
+MatrixXd fill_polytope(const MatrixXd& sample, double trim, Index count) {
+  Draws draws;
+  const MatrixXd faces = polytope_faces(sample, trim, draws);
+  MatrixXd probes = draws.directions(sample.rows(), count);
+  VectorXd heights(faces.rows());
   for (Index i = 0; i < count; ++i) {
-    const double depth = std::pow((i + 0.5) / count, 1.0 / dim);
-    probes.col(i) *= depth / normals.transpose().lazyProduct(probes.col(i)).maxCoeff();
+    heights = faces.lazyProduct(probes.col(i));
+    probes.col(i) *= std::pow((i + 0.5) / count, 1.0 / sample.rows()) / heights.maxCoeff();
   }
   return probes;
 }

@@ -1,12 +1,11 @@
 #include "density/defaults/sites.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
-#include <type_traits>
 
-#include "support/parallel.hpp"
+#include "support/arrays.hpp"
 
 namespace rkpd {
 namespace {
@@ -25,59 +24,10 @@ constexpr double kSampleOffset = 0.4142135623730951;
 
 // Balls often have sites on their rim, which rounding must not move in or out.
 constexpr double kRim = 1 + 1e-5;
+// Testing the children of a smaller node would cost more than summing it.
+constexpr std::size_t kSummedNode = 128;
 
 double square(double x) { return x * x; }
-
-struct Flat {};
-
-// Sums the weights in a ball, each times a profile of its squared distance.
-template <class Profile>
-struct BallSum {
-  static constexpr bool kFlat = std::is_same_v<Profile, Flat>;
-  static constexpr std::size_t kRun = KdTree::kPadding;
-
-  const Neighbours& cloud;
-  double zoom;
-  const double* centre;
-  double squared_radius;
-  Profile profile;
-
-  double operator()(KdTree::NodeId id) const {
-    const KdTree& tree = cloud.tree();
-    double nearest = 0, farthest = 0;
-    for (std::size_t j = 0; j < tree.dim(); ++j) {
-      const double below = tree.low(id)[j] * zoom - centre[j], above = centre[j] - tree.high(id)[j] * zoom;
-      const double gap = std::max(below, above);
-      nearest += square(gap + std::abs(gap)) / 4;
-      farthest += square(std::min(below, above));
-    }
-    if (nearest >= squared_radius) return 0;
-    if (kFlat && farthest < squared_radius) return cloud.weight_in(id);
-    const KdTree::Node& node = tree.node(id);
-    if (!node.is_leaf() && node.size() > 2 * kRun) return (*this)(node.left) + (*this)(node.right);
-    double total = 0;
-    for (Row first = node.begin; first < node.end; first += kRun)
-      total += run(first, std::min<Row>(kRun, node.end - first));
-    return total;
-  }
-
-  double run(Row first, Row count) const {
-    std::array<double, kRun> squares{};
-    for (std::size_t j = 0; j < cloud.tree().dim(); ++j) {
-      const double* values = cloud.tree().axis(j) + first;
-      for (std::size_t i = 0; i < kRun; ++i) squares[i] += square(values[i] * zoom - centre[j]);
-    }
-    double total = 0;
-    for (Row i = 0; i < count; ++i) {
-      if constexpr (kFlat) {
-        total += static_cast<int>(squares[i] < squared_radius) * cloud.weight_at(first + i);
-      } else if (squares[i] < squared_radius) {
-        total += profile(squares[i]) * cloud.weight_at(first + i);
-      }
-    }
-    return total;
-  }
-};
 
 }  // namespace
 
@@ -180,6 +130,8 @@ void Sites::scale_masses() {
   std::ranges::transform(weights_, masses.begin(),
                          [&](double weight) { return std::min(weight, cap) / unit_weight_; });
   by_mass_ = std::make_shared<Neighbours>(by_count_->with_weights(masses));
+  masses_ = gather(masses, tree().rows());
+  masses_.resize(masses.size() + KdTree::kPadding, 0);
 }
 
 Row Sites::at(double share) const {
@@ -216,13 +168,28 @@ std::vector<double> Sites::radii(const Neighbours& neighbours, Points centres, d
   return radii;
 }
 
-double Sites::mass_within(const double* centre, double radius) const {
-  return BallSum<Flat>{*by_mass_, zoom_, centre, square(radius * kRim), {}}(core_);
+double Sites::mass_within(const double* centre, double radius, double bandwidth) const {
+  return mass_in({centre, zoom_, square(radius * kRim), std::numbers::log2e / (2 * square(bandwidth))},
+                 core_);
 }
 
-double Sites::mass_within(const double* centre, double radius, double bandwidth) const {
-  const auto gaussian = [&](double squared) { return std::exp(-squared / (2 * square(bandwidth))); };
-  return BallSum<decltype(gaussian)>{*by_mass_, zoom_, centre, square(radius * kRim), gaussian}(core_);
+double Sites::mass_in(const simd::BallQuery& ball, KdTree::NodeId id) const {
+  double nearest = 0, farthest = 0;
+  for (std::size_t j = 0; j < dim(); ++j) {
+    const double below = tree().low(id)[j] * zoom_ - ball.centre[j];
+    const double above = ball.centre[j] - tree().high(id)[j] * zoom_;
+    const double gap = std::max(below, above);
+    nearest += square(gap + std::abs(gap)) / 4;  // The positive part, without a branch.
+    farthest += square(std::min(below, above));
+  }
+  if (nearest >= ball.squared_radius) return 0;
+  if (ball.taper == 0 && farthest < ball.squared_radius) return by_mass_->weight_in(id);
+  const KdTree::Node& node = tree().node(id);
+  if (!node.is_leaf() && node.size() > kSummedNode)
+    return mass_in(ball, node.left) + mass_in(ball, node.right);
+  return simd::kernels<simd::BallMassKernels>().mass_in_ball(
+      ball, tree().axis(0) + node.begin, tree().stride(), dim(),
+      masses_.empty() ? nullptr : &masses_[node.begin], node.size());
 }
 
 }  // namespace rkpd

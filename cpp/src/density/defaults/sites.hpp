@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
 
+#include "simd/ball_mass.hpp"
 #include "spatial/neighbours.hpp"
 
 namespace rkpd {
@@ -42,10 +44,10 @@ class Sites {
     return radii(*by_count_, centres, count);
   }
 
-  double mass_within(const double* centre, double radius) const;
-  /// The same, with each mass multiplied by a Gaussian of height 1 about the centre.
-  double mass_within(const double* centre, double radius, double bandwidth) const;
-  /// How many of those two make a task. Small clouds are not worth a second thread.
+  /// The mass in a ball, under a Gaussian of height 1 about its centre.
+  double mass_within(const double* centre, double radius,
+                     double bandwidth = std::numeric_limits<double>::infinity()) const;
+  /// How many of those make a task. Small clouds are not worth a second thread.
   std::size_t query_grain() const {
     return std::max<std::size_t>((std::size_t{1} << 22) / (size() * dim()), 8);
   }
@@ -59,15 +61,17 @@ class Sites {
   void find_core();
   void scale_masses();
   std::vector<double> radii(const Neighbours& neighbours, Points centres, double weight) const;
+  double mass_in(const simd::BallQuery& ball, KdTree::NodeId id) const;
 
   std::shared_ptr<const Neighbours> by_count_, by_mass_;  // They share one tree.
   Buffer<Row> walk_;  // The tree's positions, with each leaf sorted by coordinates.
   KdTree::NodeId core_ = KdTree::kRoot;
   double zoom_ = 1;  // A power of two, so that scaling is exact.
   double unit_weight_ = 1;
-  // These three are empty if the rows are distinct and unweighted.
+  // These four are empty if the rows are distinct and unweighted.
   Buffer<Row> rows_;
   Buffer<double> weights_;
+  Buffer<double> masses_;       // In tree order, and padded as its axes are.
   Buffer<double> mass_before_;  // Along the walk through the core.
 };
 
