@@ -28,6 +28,14 @@ constexpr double kLeastShareOfBalls = 0.04;
 // outweigh all the rest.
 constexpr double kOversizeShare = 0.12;
 
+// That of the Gaussian with the same volume.
+double bandwidth_of_unit_ball(std::size_t dim) {
+  double log_factorial = 0;  // Of dim / 2. std::lgamma is not safe in threads.
+  for (std::size_t twice = dim; twice > 1; twice -= 2) log_factorial += std::log(twice / 2.0);
+  if (dim % 2 == 1) log_factorial += std::log(std::numbers::pi / 4) / 2;
+  return std::exp(-log_factorial / dim) / std::numbers::sqrt2;
+}
+
 struct ProbeBall {
   double radius, middle_mass;
 };
@@ -53,10 +61,7 @@ Background::Background(const Sites& sites)
 Background::Background(const Sites& sites, std::span<const Row> sample, double trim) {
   const Hull hull = probe_hull(sites, sample, trim);
   variances_ = hull.variances;
-  double log_factorial = 0;  // Of dim / 2. std::lgamma is not safe in threads.
-  for (std::size_t twice = dim(); twice > 1; twice -= 2) log_factorial += std::log(twice / 2.0);
-  if (dim() % 2 == 1) log_factorial += std::log(std::numbers::pi / 4) / 2;
-  bandwidth_per_radius_ = std::exp(-log_factorial / dim()) / std::numbers::sqrt2;
+  bandwidth_per_radius_ = bandwidth_of_unit_ball(dim());
   if (sites.size() < kFewestSites) return;
 
   // Pool the balls from the largest down, as far as the pooled rate explains them.

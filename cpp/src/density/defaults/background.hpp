@@ -32,7 +32,7 @@ class Background {
   double coverage(double bandwidth) const;
 
   std::vector<double> variances_;
-  double bandwidth_per_radius_ = 1;  // A Gaussian this wide has the volume of the unit ball.
+  double bandwidth_per_radius_ = 1;
   double mass_ = 0;
   double bare_share_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace rkpd {
 namespace {
@@ -23,37 +22,42 @@ std::vector<double> distances_from(const double* centre, Points points) {
   return distances;
 }
 
+// The anchor with the smallest ball that holds `rank` others.
+const double* tightest_anchor(Points anchors, std::size_t rank) {
+  std::vector<double> radii(anchors.size());
+  for (std::size_t i = 0; i < anchors.size(); ++i) {
+    std::vector<double> distances = distances_from(anchors[i], anchors);
+    std::nth_element(distances.begin(), distances.begin() + rank, distances.end());
+    radii[i] = distances[rank];
+  }
+  return anchors[std::ranges::min_element(radii) - radii.begin()];
+}
+
+std::vector<double> sites_beyond(const Sites& sites, const double* centre, double radius) {
+  const std::vector<double> coordinates = sites.positions(sites.sample(kMostRest));
+  const Points sample{coordinates, sites.dim()};
+  const std::vector<double> distances = distances_from(centre, sample);
+  std::vector<double> beyond;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    if (distances[i] > radius) beyond.insert(beyond.end(), sample[i], sample[i] + sample.dim);
+  }
+  return beyond;
+}
+
 }  // namespace
 
 Bead find_bead(const Sites& sites) {
   const std::vector<double> coordinates = sites.positions(sites.sample(kAnchors));
   const Points anchors{coordinates, sites.dim()};
   const auto least = static_cast<std::size_t>(kLeastShare * anchors.size());
-  const double* centre = anchors[0];
-  double tightest = std::numeric_limits<double>::infinity();
-  for (std::size_t i = 0; i < anchors.size(); ++i) {
-    std::vector<double> distances = distances_from(anchors[i], anchors);
-    std::nth_element(distances.begin(), distances.begin() + least, distances.end());
-    if (distances[least] < tightest) centre = anchors[i];
-    tightest = std::min(tightest, distances[least]);
-  }
-
+  const double* centre = tightest_anchor(anchors, least);
   std::vector<double> distances = distances_from(centre, anchors);
   std::ranges::sort(distances);
   for (std::size_t inside = least + 1; inside < anchors.size(); ++inside) {
     const double radius = distances[inside - 1];
     const std::size_t near = std::ranges::upper_bound(distances, kMoat * radius) - distances.begin();
     if (near == anchors.size()) break;
-    if (near > (1 + kMoatShare) * inside) continue;
-
-    const std::vector<double> sample = sites.positions(sites.sample(kMostRest));
-    const Points all{sample, sites.dim()};
-    distances = distances_from(centre, all);
-    Bead bead{radius, {}};
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (distances[i] > kMoat * radius) bead.rest.insert(bead.rest.end(), all[i], all[i] + all.dim);
-    }
-    return bead;
+    if (near <= (1 + kMoatShare) * inside) return {radius, sites_beyond(sites, centre, kMoat * radius)};
   }
   return {};
 }

@@ -35,21 +35,19 @@ std::optional<CountRamp> lowest_valley(const Counts& counts) {
   return valley;
 }
 
-// The mean squared distance from a site of one group to a site of the other.
-double mean_squared_distance(const Sites& sites, std::span<const Row> from, std::span<const Row> to) {
-  const std::vector<double> a = sites.positions(from), b = sites.positions(to);
-  double total = 0;
-  for (std::size_t j = 0; j < sites.dim(); ++j) {
-    const auto moment = [&](const std::vector<double>& group, double centre, int power) {
-      double sum = 0;
-      for (std::size_t i = j; i < group.size(); i += sites.dim())
-        sum += (group[i] - centre) * (power == 2 ? group[i] - centre : 1);
-      return sum * sites.dim() / group.size();
-    };
-    const double mean = a[j] + moment(a, a[j], 1);
-    total += moment(a, mean, 2) + moment(b, mean, 2);
+// The mean squared distance from a site of a group to the centre of another.
+double spread_about(const Sites& sites, std::span<const Row> group, std::span<const Row> other) {
+  const std::vector<double> from = sites.positions(group), to = sites.positions(other);
+  const std::size_t dim = sites.dim();
+  std::vector<double> centre(dim);
+  for (std::size_t i = 0; i < other.size(); ++i) {
+    for (std::size_t j = 0; j < dim; ++j) centre[j] += to[i * dim + j] / other.size();
   }
-  return total;
+  double total = 0;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    for (std::size_t j = 0; j < dim; ++j) total += std::pow(from[i * dim + j] - centre[j], 2);
+  }
+  return total / group.size();
 }
 
 }  // namespace
@@ -59,8 +57,8 @@ std::optional<CountRamp> find_halo(const Sites& sites, const Counts& counts) {
   if (!valley) return {};
   const auto sparse = counts.sites().first(counts.below(valley->full)),
              dense = counts.sites().subspan(sparse.size());
-  // The sites of a sparse cluster are nearer to each other than to the rest.
-  if (mean_squared_distance(sites, sparse, sparse) < mean_squared_distance(sites, sparse, dense)) return {};
+  // The sites of a sparse cluster are nearer to each other than to the rest. In mean squares, that is:
+  if (spread_about(sites, sparse, sparse) < spread_about(sites, dense, sparse)) return {};
   return valley;
 }
 
