@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -86,18 +85,6 @@ def outlines(folder: Path) -> dict[str, Shape]:
     return {name: outline(folder / f"{name}-1.png") for name in ("beetle", "bone", "deer", "horse", "spring")}
 
 
-@dataclass(frozen=True)
-class Cluttered(Shape):
-    """A shape whose clutter follows a law of its own."""
-
-    noise: Callable[[Rng, int], Points]
-
-    def draw(self, seed: int, n: int, clutter: float) -> tuple[Points, Points]:
-        rng = np.random.default_rng(seed)
-        signal = self.sample(rng, n)
-        return rng.permutation(np.r_[signal, self.noise(rng, round(clutter * n))]), signal
-
-
 def in_disc(rng: Rng, n: int) -> Points:
     return 1.25 * region(rng, n, lambda points: np.hypot(*points.T) < 4)
 
@@ -138,7 +125,7 @@ OTHER_SHAPES = {
     "mixture_1d": Shape(mixture_1d, 0, 3),
 }
 
-OTHER_CLUTTER: dict[str, Shape] = {
-    noise.__name__: Cluttered(two_rings, 1, 2, noise)
+OTHER_CLUTTER = {
+    noise.__name__: Shape(two_rings, 1, 2, noise)
     for noise in (in_disc, in_notched_box, sloping, haze, heavy_tailed, with_far_outliers)
 }

@@ -24,7 +24,7 @@ class Method:
 
     def bandwidth(self, points: Array, k: int, threads: int | None) -> float:
         if self.own_bandwidth:
-            return rkpd.robust_kde(points, threads=threads).bandwidth
+            return rkpd.kde(points, threads=threads).bandwidth
         return rkpd.knn_bandwidth(points, k, threads=threads)
 
     def fit(self, points: Array, k: int, bandwidth: float, threads: int | None) -> rkpd.FilterFunction:

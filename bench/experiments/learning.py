@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+import common
 import numpy as np
-from common import METHODS, Array, Method
+from common import Array, Method
 from matplotlib.axes import Axes
 
 import rkpd
@@ -12,12 +13,22 @@ RESOLUTION = 20
 WEIGHTS = ("uniform", "persistence")  # the authors', and that of Adams et al.
 SMOOTHING = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)  # the image's bandwidth h, as a share of the longest bar
 HEADER = [f"{column}, {weight} weight" for weight in WEIGHTS for column in ("Best h", "Mean over h")]
+SHARED = Method(
+    "Shared default", "tab:purple", rkpd.Hampel(), own_bandwidth=True
+)  # their median, for all clouds
+METHODS = (*common.METHODS, SHARED)
 
 Diagrams = Sequence[rkpd.Diagram]
 
 
-def diagram_of(method: Method, points: Array, k: int, threads: int | None) -> rkpd.Diagram:
-    return method.fit(points, k, method.bandwidth(points, k, threads), threads).diagram(threads=threads)
+def diagrams_of(method: Method, clouds: Sequence[Array], k: int, threads: int | None) -> Diagrams:
+    bandwidths = np.array([method.bandwidth(points, k, threads) for points in clouds])
+    if method is SHARED:
+        bandwidths[:] = np.median(bandwidths)
+    return [
+        method.fit(points, k, bandwidth, threads).diagram(threads=threads)
+        for points, bandwidth in zip(clouds, bandwidths, strict=True)
+    ]
 
 
 def gram_matrix(diagrams: Diagrams, weight: str, smoothing: float, threads: int | None) -> Array:

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import METHODS, Array, draw_cloud, make_parser, report
-from learning import HEADER, diagram_of, draw_curves, error_curves, summary
+from common import Array, draw_cloud, make_parser, report
+from learning import HEADER, METHODS, diagrams_of, draw_curves, error_curves, summary
 from matplotlib.figure import Figure
 from PIL import Image
 from sklearn.model_selection import StratifiedShuffleSplit, cross_val_score
@@ -47,7 +47,8 @@ def main() -> None:
     labels = np.repeat(np.arange(len(CLASSES)), [len(found) for found in by_class])
     clouds = [datasets.outline(read_shape(path), SIGNAL, seed=rng) for found in by_class for path in found]
     diagrams = [
-        [rkpd.normalize(diagram_of(m, points, K, options.threads)) for points in clouds] for m in METHODS
+        [rkpd.normalize(diagram) for diagram in diagrams_of(method, clouds, K, options.threads)]
+        for method in METHODS
     ]
     splits = StratifiedShuffleSplit(options.repeats, test_size=HELD_OUT, random_state=options.seed)
 

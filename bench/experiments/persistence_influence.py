@@ -65,10 +65,8 @@ def main() -> None:
     rng, radii = np.random.default_rng(options.seed), sorted(set(options.radii))
     results = []
     for _ in range(options.repeats):
-        points, outliers = (
-            datasets.annulus(seed=rng),
-            {radius: draw_outliers(rng, radius) for radius in radii},
-        )
+        points = datasets.annulus(seed=rng)
+        outliers = {radius: draw_outliers(rng, radius) for radius in radii}
         results.append([influences(method, points, outliers, options.threads) for method in METHODS])
     means = np.mean(results, axis=0)
     rows = [

@@ -3,8 +3,8 @@
 from functools import partial
 
 import numpy as np
-from common import METHODS, Array, at_least_two, draw_cloud, make_parser, report
-from learning import HEADER, diagram_of, draw_curves, error_curves, summary
+from common import Array, at_least_two, draw_cloud, make_parser, report
+from learning import HEADER, METHODS, diagrams_of, draw_curves, error_curves, summary
 from matplotlib.figure import Figure
 from sklearn.model_selection import ShuffleSplit, cross_val_score
 from sklearn.svm import SVR
@@ -40,9 +40,7 @@ def main() -> None:
     for k, shown, (cloud, *panels) in zip(
         KS, (counts.argmin(), counts.argmax()), figure.subplots(2, 3), strict=True
     ):
-        diagrams = [
-            [diagram_of(method, points, k, options.threads) for points in clouds] for method in METHODS
-        ]
+        diagrams = [diagrams_of(method, clouds, k, options.threads) for method in METHODS]
         curves = [error_curves(batch, error, options.threads) for batch in diagrams]
         rows += [
             [str(k), method.name, *summary(curve)] for method, curve in zip(METHODS, curves, strict=True)

@@ -42,7 +42,7 @@ def test_persistence_influence(run):
 
 def test_random_circles(run):
     table = run("random_circles", "--clouds", "10")
-    assert len(table) == 10
+    assert len(table) == 12
     assert all(0 <= error < 16 for row in table.values() for error in row)
 
 
@@ -53,5 +53,5 @@ def test_mpeg7(run, tmp_path):
             shape = (x * bars % 60 < 40) & (y >= i)
             Image.fromarray(shape).save(tmp_path / f"{name}-{i}.png")
     table = run("mpeg7", str(tmp_path))
-    assert len(table) == 10
+    assert len(table) == 12
     assert table["3", "KDE"][0] < 2 / 3  # better than chance
