@@ -13,9 +13,8 @@ RESOLUTION = 20
 WEIGHTS = ("uniform", "persistence")  # the authors', and that of Adams et al.
 SMOOTHING = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)  # the image's bandwidth h, as a share of the longest bar
 HEADER = [f"{column}, {weight} weight" for weight in WEIGHTS for column in ("Best h", "Mean over h")]
-SHARED = Method(
-    "Shared default", "tab:purple", rkpd.Hampel(), own_bandwidth=True
-)  # their median, for all clouds
+# One bandwidth for all clouds, the median of their defaults, as `rkpd.sklearn.RobustPersistence` takes.
+SHARED = Method("Shared default", "tab:purple", rkpd.Hampel(), own_bandwidth=True)
 METHODS = (*common.METHODS, SHARED)
 
 Diagrams = Sequence[rkpd.Diagram]

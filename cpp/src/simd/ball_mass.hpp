@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "simd/dispatch.hpp"
+#include "simd/nearest.hpp"
 
 namespace rkpd::simd {
 
@@ -11,15 +12,13 @@ struct BallQuery {
   const double* centre;
   double zoom;
   double squared_radius;
-  /// A point counts 2^(-taper r^2) times its mass. With 0 it counts in full.
+  /// A point counts 2^(-taper r^2) times its weight. With 0 it counts in full.
   double taper;
 };
 
 struct BallMassKernels {
-  /// The mass in the ball, of `count` points whose axes are `stride` apart. Null masses are all 1. Axes and
-  /// masses are read up to a vector past their end.
-  double (*mass_in_ball)(const BallQuery& ball, const double* axes, std::size_t stride, std::size_t dim,
-                         const double* masses, std::size_t count);
+  /// The weight in the ball of the points from `begin` to `end`.
+  double (*mass_in_ball)(const BallQuery& ball, const Columns& points, std::size_t begin, std::size_t end);
 
   template <Isa>
   static const BallMassKernels& built_for();

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "support/arrays.hpp"
+#include "support/parallel.hpp"
 
 namespace rkpd {
 namespace {
@@ -130,8 +130,6 @@ void Sites::scale_masses() {
   std::ranges::transform(weights_, masses.begin(),
                          [&](double weight) { return std::min(weight, cap) / unit_weight_; });
   by_mass_ = std::make_shared<Neighbours>(by_count_->with_weights(masses));
-  masses_ = gather(masses, tree().rows());
-  masses_.resize(masses.size() + KdTree::kPadding, 0);
 }
 
 Row Sites::at(double share) const {
@@ -187,9 +185,7 @@ double Sites::mass_in(const simd::BallQuery& ball, KdTree::NodeId id) const {
   const KdTree::Node& node = tree().node(id);
   if (!node.is_leaf() && node.size() > kSummedNode)
     return mass_in(ball, node.left) + mass_in(ball, node.right);
-  return simd::kernels<simd::BallMassKernels>().mass_in_ball(
-      ball, tree().axis(0) + node.begin, tree().stride(), dim(),
-      masses_.empty() ? nullptr : &masses_[node.begin], node.size());
+  return simd::kernels<simd::BallMassKernels>().mass_in_ball(ball, by_mass_->columns(), node.begin, node.end);
 }
 
 }  // namespace rkpd

@@ -68,10 +68,9 @@ class Sites {
   KdTree::NodeId core_ = KdTree::kRoot;
   double zoom_ = 1;  // A power of two, so that scaling is exact.
   double unit_weight_ = 1;
-  // These four are empty if the rows are distinct and unweighted.
+  // These three are empty if the rows are distinct and unweighted.
   Buffer<Row> rows_;
   Buffer<double> weights_;
-  Buffer<double> masses_;       // In tree order, and padded as its axes are.
   Buffer<double> mass_before_;  // Along the walk through the core.
 };
 
