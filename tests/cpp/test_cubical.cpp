@@ -37,12 +37,12 @@ std::vector<double> random_levels(const Shape& shape, int low, int high) {
 int euler_characteristic(const std::vector<double>& values, const Shape& shape, double level) {
   const Index size = as_index(shape), strides = strides_of(size);
   int total = 0;
-  for_each_index(as_index(Shape(shape.size(), 2)), [&](const Index& spans) {
+  for_each_below(as_index(Shape(shape.size(), 2)), [&](const Index& spans) {
     const Index corners{spans[0] + 1, spans[1] + 1, spans[2] + 1, spans[3] + 1};
-    for_each_index({size[0] - spans[0], size[1] - spans[1], size[2] - spans[2], size[3] - spans[3]},
+    for_each_below({size[0] - spans[0], size[1] - spans[1], size[2] - spans[2], size[3] - spans[3]},
                    [&](const Index& first) {
                      bool present = true;
-                     for_each_index(corners, [&](const Index& corner) {
+                     for_each_below(corners, [&](const Index& corner) {
                        present &= values[dot(first, strides) + dot(corner, strides)] <= level;
                      });
                      if (present) total += dot(spans, spans) % 2 ? -1 : 1;
@@ -66,10 +66,10 @@ std::pair<Field, Field> sparse_and_dense(std::size_t dim, std::int64_t tiles_a_s
                .is_density = true};
   std::mt19937 random(3);
   const Index strides = strides_of(dense.tile_shape);
-  for_each_index(as_index(Shape(dim, tiles_a_side)), [&](const Index& position) {
+  for_each_below(as_index(Shape(dim, tiles_a_side)), [&](const Index& position) {
     if (random() % 3 == 0 || position == as_index(Shape(dim, 1))) return;
     sparse.tiles.push_back({position, {}});
-    for_each_index(sparse.tile_shape, [&](const Index& node) {
+    for_each_below(sparse.tile_shape, [&](const Index& node) {
       sparse.values.push_back(random() % 8);
       dense.values[side * dot(position, strides) + dot(node, strides)] = sparse.values.back();
     });
@@ -170,7 +170,7 @@ TEST_CASE("a density that is zero everywhere has no bars") {
 TEST_CASE("paths that share a long slope end at the right cells") {
   const std::int64_t side = 300;
   std::vector<double> values;
-  for_each_index({side, side, 1, 1}, [&](const Index& at) {
+  for_each_below({side, side, 1, 1}, [&](const Index& at) {
     values.push_back(at[0] % 3 == 1 && at[1] % 3 == 1 ? 1000 : at[0] + at[1]);
   });
   const Diagram diagram = cubical_diagram(values, {side, side}, {.cycles = true}, {.threads = 2});

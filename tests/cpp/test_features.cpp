@@ -48,7 +48,7 @@ class Bumps : public Filter {
     }
     std::map<Index, std::vector<double>> tiles;
     for (std::size_t row = 0; row + 1 < points().size(); ++row) {
-      for_each_index(box, [&](const Index& offset) {
+      for_each_below(box, [&](const Index& offset) {
         Index position{}, local{};
         double squared = 0;
         for (std::size_t axis = 0; axis < dim_; ++axis) {

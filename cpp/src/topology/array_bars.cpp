@@ -56,13 +56,13 @@ std::vector<Bars> transposed_bars(const ArrayView& array, const CubicalOptions& 
   const Id rows = array.shape[0], width = array.shape[1];
   require_memory(8.0 * rows * width, "persistence on this array", "crop or downsample it");
   Buffer<double> columns(volume(array.shape));
-  rkpd::for_each_index(rows, [&](std::size_t row) {
+  for_each_index(rows, [&](std::size_t row) {
     for (std::size_t x = 0; x < width; ++x) columns[x * rows + row] = array.values[row * width + x];
   });
   std::vector<Bars> bars = array_bars({columns.data(), 2, {width, rows, 1, 1}}, options, max_dim);
   const auto restored = [&](Id position) { return position % rows * width + position / rows; };
   for (Bars& part : bars) {
-    rkpd::for_each_index(part.origins.size(), [&](std::size_t i) {
+    for_each_index(part.origins.size(), [&](std::size_t i) {
       part.origins[i] = {restored(part.origins[i].birth), restored(part.origins[i].death)};
     });
   }

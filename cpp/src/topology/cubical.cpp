@@ -86,8 +86,7 @@ class ArraySource : public LatticeSource {
     kept_.tile_shape = array.shape;
     kept_.tiles.resize(1);
     kept_.values.resize(volume(array.shape));
-    rkpd::for_each_index(kept_.values.size(),
-                         [&](std::size_t i) { kept_.values[i] = sign * array.values[i]; });
+    for_each_index(kept_.values.size(), [&](std::size_t i) { kept_.values[i] = sign * array.values[i]; });
   }
 
   std::size_t dim() const override { return shape_.size(); }

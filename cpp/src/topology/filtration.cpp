@@ -87,7 +87,7 @@ void Filtration::tile_array() {
   const Index tile = tile_shape_for(array_.dim, shape);
   for (std::size_t axis = 0; axis < kMaxGridDim; ++axis) counts[axis] = (shape[axis] - 1) / tile[axis] + 1;
   std::vector<Index> positions;
-  for_each_index(counts, [&](const Index& position) { positions.push_back(position); });
+  for_each_below(counts, [&](const Index& position) { positions.push_back(position); });
   if (is_density_) {
     std::vector<char> empty(positions.size());
     parallel_for(positions.size(), 256, [&](std::size_t begin, std::size_t end) {
@@ -157,7 +157,7 @@ void Filtration::read_tiles(std::size_t tile, Block& block) const {
   std::fill_n(block.heights, volume(block.shape), Limits::quiet_NaN());
   Index around{1, 1, 1, 1};
   std::fill_n(around.begin(), array_.dim, 3);
-  for_each_index(around, [&](const Index& offset) {
+  for_each_below(around, [&](const Index& offset) {
     Index position{}, start{};
     for (std::size_t axis = 0; axis < array_.dim; ++axis) {
       position[axis] = lattice().position(tile)[axis] + offset[axis] - 1;

@@ -6,6 +6,7 @@
 
 #include "simd/cells.hpp"
 #include "topology/filtration.hpp"
+#include "topology/tile_matcher.hpp"
 
 namespace rkpd::topology {
 
@@ -24,19 +25,8 @@ struct CriticalCell {
 template <class T>
 using PerDimension = std::array<Buffer<T>, kMaxGridDim + 1>;
 
-/// Which of two neighbouring vertices of equal height enters first.
-enum class Ties {
-  /// The first in C order. The search for a loop relies on this.
-  in_order,
-  /// The one nearer the middle of its tile. Paths on a plateau then stay in their tile. In order, those on a
-  /// ragged plateau fan out over the whole array, and a volume takes time n^(5/3).
-  from_middle,
-};
-
 /// A discrete gradient (Forman, 1998): nearly every cell is matched with a facet or cofacet that enters with
-/// the same vertex, and such a pair changes no homology. Robins, Wood and Sheppard (2011) match each vertex's
-/// cells by priority queue. Here they are matched one direction at a time, which is as valid, leaves hardly
-/// more cells over, and runs on whole vectors of cells without a branch.
+/// the same vertex, and such a pair changes no homology.
 class Gradient {
  public:
   Gradient(const Filtration& filtration, Ties ties);
@@ -76,7 +66,12 @@ class Gradient {
   PerDimension<double> heights;
 
  private:
-  class TileWorker;
+  struct Found;
+  /// The critical cells of a run of tiles, whose ids count from the start of the run.
+  using Part = PerDimension<Found>;
+
+  void store(const TileMatcher& matcher, Cell first, Buffer<Found>& found);
+  void join_parts(std::vector<Part>& parts, std::size_t part_tiles);
 
   std::shared_ptr<const Lattice> lattice_;
   Buffer<std::uint8_t> states_;

@@ -89,7 +89,7 @@ class Lattice {
 
 /// Calls visit(index) for each index below `shape`, in C order.
 template <class Visit>
-void for_each_index(const Index& shape, const Visit& visit) {
+void for_each_below(const Index& shape, const Visit& visit) {
   Index i;
   for (i[0] = 0; i[0] < shape[0]; ++i[0])
     for (i[1] = 0; i[1] < shape[1]; ++i[1])

@@ -28,7 +28,7 @@ class MorseGraph {
     const std::size_t cells = gradient.cells[node_dim_].size(), links = gradient.cells[link_dim_].size();
     graph_.nodes.resize(cells + is_dual);
     if (is_dual) graph_.nodes[0] = {-std::numeric_limits<double>::infinity(), kNoCell};
-    rkpd::for_each_index(cells, [&](Id id) { graph_.nodes[node_of(id)] = event_of(node_dim_, id); });
+    for_each_index(cells, [&](Id id) { graph_.nodes[node_of(id)] = event_of(node_dim_, id); });
     graph_.links.resize(links);
     PerWorker<PathFollower> followers;
     const std::size_t grain =
@@ -42,7 +42,7 @@ class MorseGraph {
   void pair(PerDimension<Id>& killers) {
     std::erase_if(graph_.links, [](const Link& link) { return link.a == link.b; });
     Contraction().merge_all(graph_);
-    rkpd::for_each_index(graph_.merges.size(), [&](std::size_t i) {
+    for_each_index(graph_.merges.size(), [&](std::size_t i) {
       const Id node = graph_.merges[i].node.name, link = graph_.merges[i].link.name;
       killers[node_dim_][node] = is_dual_ ? kKills : link;
       killers[link_dim_][link] = is_dual_ ? node : kKills;

@@ -20,7 +20,7 @@ void sort_by_time(std::span<Event> events, const TieBreak& break_tie = {});
 template <class TimeOf>
 Buffer<Event> sorted_events(std::size_t count, const TimeOf& time_of, const TieBreak& break_tie = {}) {
   Buffer<Event> events(count);
-  rkpd::for_each_index(count, [&](std::uint32_t i) { events[i] = {time_of(i), i}; });
+  for_each_index(count, [&](std::uint32_t i) { events[i] = {time_of(i), i}; });
   sort_by_time(events, break_tie);
   return events;
 }

@@ -30,7 +30,7 @@ struct Unpaired {
     ids.resize(count);
     const Buffer<Event> order = sorted_events(count, [&](std::size_t i) { return heights[ids[i]]; });
     by_rank.resize(count);
-    rkpd::for_each_index(count, [&](Id rank) {
+    for_each_index(count, [&](Id rank) {
       by_rank[rank] = ids[order[rank].name];
       ranks[by_rank[rank]] = rank;
     });
@@ -106,7 +106,7 @@ void pair_by_reduction(const Gradient& gradient, std::size_t k, PerDimension<Id>
   const Unpaired facets(gradient.heights[k - 1], killers[k - 1]), cells(gradient.heights[k], killers[k]);
   BoundaryMatrix matrix(gradient, k, cells, facets);
   matrix.reduce();
-  rkpd::for_each_index(matrix.columns.size(), [&](std::size_t rank) {
+  for_each_index(matrix.columns.size(), [&](std::size_t rank) {
     if (matrix.columns[rank].empty()) return;
     killers[k - 1][facets.by_rank[matrix.columns[rank].back()]] = cells.by_rank[rank];
     killers[k][cells.by_rank[rank]] = kKills;
