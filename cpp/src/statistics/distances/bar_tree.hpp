@@ -16,6 +16,9 @@ namespace rkpd {
 using BarIndex = std::uint32_t;
 inline constexpr BarIndex kNoBar = std::numeric_limits<BarIndex>::max();
 
+/// Tree searches between checkpoints: about a millisecond.
+inline constexpr std::size_t kSearchesPerCheckpoint = 4096;
+
 inline double sup_distance(Pair a, Pair b) {
   return std::max(std::abs(a.low - b.low), std::abs(a.high - b.high));
 }

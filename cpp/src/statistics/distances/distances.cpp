@@ -4,8 +4,7 @@
 #include <atomic>
 
 #include "statistics/batch.hpp"
-#include "statistics/distances/bottleneck.hpp"
-#include "statistics/distances/wasserstein.hpp"
+#include "statistics/distances/partners.hpp"
 #include "support/checks.hpp"
 #include "support/memory.hpp"
 #include "support/parallel.hpp"

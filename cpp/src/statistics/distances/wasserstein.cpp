@@ -2,12 +2,11 @@
 // that a coarser copy of the problem used, then those that a tree search finds to violate the dual solution.
 // The same search bounds the optimum from below.
 
-#include "statistics/distances/wasserstein.hpp"
-
 #include <numeric>
 #include <tuple>
 
 #include "statistics/distances/network_simplex.hpp"
+#include "statistics/distances/partners.hpp"
 #include "statistics/distances/pricing.hpp"
 #include "support/parallel.hpp"
 

@@ -26,4 +26,7 @@ void for_each_edge(Bars a, Bars b, const Partners& partners, const Visit& visit)
 /// A matching of finite bars whose longest edge is within a factor 1 + tol of the least possible.
 Partners bottleneck_partners(Bars a, Bars b, double tol);
 
+/// A matching of finite bars whose p-norm is within a factor 1 + tol of the least possible.
+Partners wasserstein_partners(Bars a, Bars b, double p, double tol);
+
 }  // namespace rkpd
