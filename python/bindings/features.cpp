@@ -3,6 +3,7 @@
 #include "arrays.hpp"
 #include "gil.hpp"
 #include "module.hpp"
+#include "statistics/features/saved_locations.hpp"
 
 namespace rkpd::python {
 namespace {

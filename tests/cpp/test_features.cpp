@@ -10,6 +10,7 @@
 #include "rkpd/cubical.hpp"
 #include "rkpd/features.hpp"
 #include "rkpd/filter_function.hpp"
+#include "statistics/features/saved_locations.hpp"
 #include "topology/lattice.hpp"
 
 using namespace rkpd;

@@ -50,13 +50,4 @@ std::vector<std::int64_t> members(const Diagram& diagram, std::size_t dim, std::
 std::vector<std::int64_t> labels(const Diagram& diagram, std::optional<int> n_clusters = {},
                                  const Execution& execution = {});
 
-/// The coordinates of the birth and death locations of each dimension.
-struct SavedLocations {
-  std::size_t dim = 0;
-  std::vector<std::vector<double>> births, deaths;
-};
-
-/// Gives a diagram back the locations that were stored beside it.
-Diagram with_locations(const Diagram& diagram, SavedLocations saved);
-
 }  // namespace rkpd

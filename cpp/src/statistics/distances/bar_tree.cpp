@@ -31,7 +31,7 @@ void sort_spatially(std::span<NumberedBar> bars) {
   sort_spatially(bars.subspan(half));
 }
 
-BarTree::BarTree(Bars bars, std::span<const double> prices) {
+BarTree::BarTree(BarSpan bars, std::span<const double> prices) {
   std::size_t total = 0;
   std::size_t count = std::max<std::size_t>(bars.size(), 1);
   do {

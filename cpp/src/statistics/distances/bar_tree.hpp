@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "statistics/batch.hpp"
+#include "statistics/diagrams/batch.hpp"
 
 namespace rkpd {
 
@@ -44,7 +44,7 @@ class BarTree {
   using Lanes = std::array<double, kFan>;
 
   /// No prices means zeros. A bar priced kAbsent is never found.
-  explicit BarTree(Bars bars, std::span<const double> prices = {});
+  explicit BarTree(BarSpan bars, std::span<const double> prices = {});
 
   void remove(BarIndex index);
 

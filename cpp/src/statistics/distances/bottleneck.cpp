@@ -15,7 +15,7 @@ namespace {
 // Sorting fewer bars takes less than starting a thread.
 constexpr std::size_t kWorthAThread = 2000;
 
-std::array<Side, 2> sides_of(Bars a, Bars b) {
+std::array<Side, 2> sides_of(BarSpan a, BarSpan b) {
   std::array<Side, 2> sides;
   parallel_for(2, std::min(a.size(), b.size()) < kWorthAThread ? 2 : 1,
                [&](std::size_t begin, std::size_t end) {
@@ -35,7 +35,7 @@ double neighbour_bound(const Side& from, const Side& to, double bound) {
   return bound;
 }
 
-double longest_edge(Bars from, Bars to, const Partners& partners) {
+double longest_edge(BarSpan from, BarSpan to, const Partners& partners) {
   double longest = 0;
   for (std::size_t bar = 0; bar < from.size(); ++bar) {
     longest = std::max(longest, partners[bar] == kNoBar ? diagonal_distance(from[bar])
@@ -82,7 +82,7 @@ Partners join_covers(Partners forward, const Partners& backward) {
 
 }  // namespace
 
-Partners bottleneck_partners(Bars a, Bars b, double tol) {
+Partners bottleneck_partners(BarSpan a, BarSpan b, double tol) {
   const auto [first, second] = sides_of(a, b);
   double lower = neighbour_bound(second, first, neighbour_bound(first, second, 0));
   Partners forward = least_cover(first, second, tol, lower);

@@ -105,7 +105,7 @@ class Augmenter {
     return bound;
   }
 
-  Bars from_;
+  BarSpan from_;
   const Side& to_;
   double radius_;
   Partners& partners_;
@@ -136,9 +136,16 @@ Partners sweep(const Side& from, const Side& to, double radius, double Pair::* e
   return partners;
 }
 
+std::size_t count_uncovered(BarSpan bars, double radius, const Partners& partners) {
+  std::size_t count = 0;
+  for (std::size_t bar = 0; bar < bars.size(); ++bar)
+    count += partners[bar] == kNoBar && diagonal_distance(bars[bar]) > radius;
+  return count;
+}
+
 }  // namespace
 
-Side::Side(Bars unsorted) {
+Side::Side(BarSpan unsorted) {
   std::vector<NumberedBar> numbered(unsorted.size());
   for (BarIndex row = 0; row < unsorted.size(); ++row) numbered[row] = {unsorted[row], row};
   sort_spatially(numbered);

@@ -13,7 +13,7 @@ namespace rkpd {
 /// One diagram's bars, spatially sorted, and the rows that they came from.
 struct Side {
   Side() = default;
-  explicit Side(Bars unsorted);
+  explicit Side(BarSpan unsorted);
 
   std::vector<Pair> bars;
   std::vector<BarIndex> rows;

@@ -11,7 +11,7 @@ using Partners = std::vector<BarIndex>;
 
 /// Calls visit(row of a, row of b, length) on each edge of a matching, those to the diagonal included.
 template <class Visit>
-void for_each_edge(Bars a, Bars b, const Partners& partners, const Visit& visit) {
+void for_each_edge(BarSpan a, BarSpan b, const Partners& partners, const Visit& visit) {
   std::vector<bool> taken(b.size(), false);
   for (BarIndex row = 0; row < a.size(); ++row) {
     const BarIndex partner = partners[row];
@@ -24,9 +24,9 @@ void for_each_edge(Bars a, Bars b, const Partners& partners, const Visit& visit)
 }
 
 /// A matching of finite bars whose longest edge is within a factor 1 + tol of the least possible.
-Partners bottleneck_partners(Bars a, Bars b, double tol);
+Partners bottleneck_partners(BarSpan a, BarSpan b, double tol);
 
 /// A matching of finite bars whose p-norm is within a factor 1 + tol of the least possible.
-Partners wasserstein_partners(Bars a, Bars b, double p, double tol);
+Partners wasserstein_partners(BarSpan a, BarSpan b, double p, double tol);
 
 }  // namespace rkpd

@@ -4,7 +4,7 @@
 
 namespace rkpd {
 
-Pricing::Pricing(Bars bars, std::span<const double> potentials, const Cost& cost)
+Pricing::Pricing(BarSpan bars, std::span<const double> potentials, const Cost& cost)
     : cost_(cost), prices_(potentials.size()) {
   std::transform(potentials.begin(), potentials.end(), prices_.begin(), std::negate());
   tree_ = cost.p == 1 ? BarTree(bars, prices_) : BarTree(bars);
@@ -26,7 +26,7 @@ Pricing::Pricing(Bars bars, std::span<const double> potentials, const Cost& cost
 // When bars move far, prices fall across a node about as fast as costs rise, and the nearest corner plus the
 // least price is a poor bound. A least-squares line, lowered to lie under all of the prices, gives a tight
 // one.
-Pricing::Trend Pricing::fit_trend(Bars bars, std::span<const double> prices, double Pair::* end) const {
+Pricing::Trend Pricing::fit_trend(BarSpan bars, std::span<const double> prices, double Pair::* end) const {
   Trend trend{bars[0].*end, bars[0].*end};
   for (const Pair bar : bars) {
     trend.first = std::min(trend.first, bar.*end);

@@ -27,7 +27,7 @@ struct Cost {
 class Pricing {
  public:
   /// The bars are spatially sorted.
-  Pricing(Bars bars, std::span<const double> potentials, const Cost& cost);
+  Pricing(BarSpan bars, std::span<const double> potentials, const Cost& cost);
 
   /// Cheapest first. Four save a third of the time where bars move far, and cost nothing elsewhere.
   using Shortlist = std::array<BarIndex, 4>;
@@ -51,7 +51,7 @@ class Pricing {
     Trend of_low, of_high;
   };
 
-  Trend fit_trend(Bars bars, std::span<const double> prices, double Pair::* end) const;
+  Trend fit_trend(BarSpan bars, std::span<const double> prices, double Pair::* end) const;
   double least_sum(const Trend& trend, double end) const;
   Lanes bounds(std::size_t node, Pair query, double limit) const;
 

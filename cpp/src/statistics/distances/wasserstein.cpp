@@ -137,7 +137,7 @@ class Transport {
 /// Merges equal bars into sites, so that ties make the problem smaller, and hands their rows back out.
 class Grouping {
  public:
-  explicit Grouping(Bars bars) : rows_(bars.size()) {
+  explicit Grouping(BarSpan bars) : rows_(bars.size()) {
     std::iota(rows_.begin(), rows_.end(), 0);
     std::sort(rows_.begin(), rows_.end(), [&](BarIndex i, BarIndex j) {
       return std::tie(bars[i].low, bars[i].high) < std::tie(bars[j].low, bars[j].high);
@@ -167,7 +167,7 @@ class Grouping {
 
 }  // namespace
 
-Partners wasserstein_partners(Bars a, Bars b, double p, double tol) {
+Partners wasserstein_partners(BarSpan a, BarSpan b, double p, double tol) {
   // This gives the scale: its longest edge, to the power p, is at most e^4 times the optimal cost.
   Partners partners = bottleneck_partners(a, b, std::expm1(4 / p));
   std::vector<double> lengths;

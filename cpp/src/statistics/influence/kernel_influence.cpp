@@ -121,8 +121,7 @@ std::vector<double> kernel_influence_bound(const Filter& filter, Points points) 
   constexpr double kLeastCurvature = 1e-9;
   require(fit.mean_curvature() > kLeastCurvature * fit.mean_phi(),
           "the bound needs a loss whose mean rho'' over the points is positive, and this fit's is not; use "
-          "the exact "
-          "persistence influence");
+          "the exact persistence influence");
   const double scale = filter.superlevel() ? filter.density()->height() : 1;
   std::vector<double> bounds = fit.values(points);
   for (double& entry : bounds)

@@ -52,7 +52,7 @@ Curves trace_curves(const DiagramViews& diagrams, Dimension dim, std::size_t lay
   return curves;
 }
 
-void trace_landscape(Bars bars, std::span<const double> levels, bool, std::span<double> values) {
+void trace_landscape(BarSpan bars, std::span<const double> levels, bool, std::span<double> values) {
   const Range window{levels.front(), levels.back()};
   std::vector<Pair> tents(bars.begin(), bars.end());
   for (Pair& tent : tents) tent = {cut_at_edge(tent.low, window), cut_at_edge(tent.high, window)};
@@ -71,7 +71,8 @@ void trace_landscape(Bars bars, std::span<const double> levels, bool, std::span<
   }
 }
 
-void trace_betti_curve(Bars bars, std::span<const double> levels, bool superlevel, std::span<double> counts) {
+void trace_betti_curve(BarSpan bars, std::span<const double> levels, bool superlevel,
+                       std::span<double> counts) {
   const auto step_at = [&](double end, double change) {
     const auto first = superlevel ? std::upper_bound(levels.begin(), levels.end(), end)
                                   : std::lower_bound(levels.begin(), levels.end(), end);

@@ -1,9 +1,9 @@
 #include <array>
 #include <atomic>
-#include <numbers>
 
 #include "rkpd/vectors.hpp"
 #include "simd/image.hpp"
+#include "statistics/vectors/normal_tail.hpp"
 #include "statistics/vectors/window.hpp"
 #include "support/memory.hpp"
 #include "support/parallel.hpp"
@@ -23,33 +23,6 @@ constexpr double kMarginInSigmas = 3;
 constexpr std::size_t kBlock = 32;
 // Multiplications that are worth a thread's while.
 constexpr double kWorkPerTask = 4e6;
-
-using TailPolynomial = std::array<double, ImageKernels::kTailTerms>;
-
-/// Interpolates a root of the normal tail, which is far smoother than the tail, at Chebyshev's nodes.
-TailPolynomial fit_tail() {
-  constexpr int kTerms = ImageKernels::kTailTerms;
-  std::array<long double, kTerms> nodes, divided, powers{};
-  for (int i = 0; i < kTerms; ++i) {
-    nodes[i] = std::cos(std::numbers::pi_v<long double> * (i + 0.5L) / kTerms);
-    const long double z = (nodes[i] + 1) * ImageKernels::kReach / 2;
-    divided[i] = std::pow(std::erfc(z / std::numbers::sqrt2_v<long double>) / 2,
-                          1.0L / (1 << ImageKernels::kTailSquarings));
-  }
-  // Newton's divided differences, then their expansion in powers.
-  for (int order = 1; order < kTerms; ++order) {
-    for (int i = kTerms - 1; i >= order; --i) {
-      divided[i] = (divided[i] - divided[i - 1]) / (nodes[i] - nodes[i - order]);
-    }
-  }
-  for (int i = kTerms - 1; i >= 0; --i) {
-    for (int k = kTerms - 1; k >= 0; --k)
-      powers[k] = (k > 0 ? powers[k - 1] : divided[i]) - nodes[i] * powers[k];
-  }
-  TailPolynomial tail;
-  std::copy(powers.begin(), powers.end(), tail.begin());
-  return tail;
-}
 
 double birth_of(Pair bar, const Batch& batch) { return batch.superlevel ? bar.high : bar.low; }
 
@@ -110,7 +83,7 @@ class Painter {
         x_masses_(kBlock * x_.stride + ImageKernels::kPadding),
         y_masses_(kBlock * y_.stride + ImageKernels::kPadding) {}
 
-  void paint(Bars bars, double* image) {
+  void paint(BarSpan bars, double* image) {
     canvas_.assign(x_.stride * y_.stride, 0);
     for (std::size_t begin = 0; begin < bars.size(); begin += kBlock) {
       checkpoint();
@@ -127,8 +100,8 @@ class Painter {
             round_up(pixels + 1, ImageKernels::kPadding)};
   }
 
-  void add(Bars bars) {
-    static const TailPolynomial tail = fit_tail();
+  void add(BarSpan bars) {
+    static const TailPolynomial tail = fit_normal_tail();
     std::array<double, kBlock> births{}, persistences{}, weights{}, ones;
     ones.fill(1);
     for (std::size_t i = 0; i < bars.size(); ++i) {

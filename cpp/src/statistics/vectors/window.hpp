@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "rkpd/vectors.hpp"
-#include "statistics/batch.hpp"
+#include "statistics/diagrams/batch.hpp"
 #include "support/checks.hpp"
 
 namespace rkpd {

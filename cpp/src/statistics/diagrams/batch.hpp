@@ -9,7 +9,7 @@
 
 namespace rkpd {
 
-using Bars = std::span<const Pair>;
+using BarSpan = std::span<const Pair>;
 
 inline bool is_finite(Pair bar) { return std::isfinite(bar.low) && std::isfinite(bar.high); }
 

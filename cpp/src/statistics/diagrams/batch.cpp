@@ -1,4 +1,4 @@
-#include "statistics/batch.hpp"
+#include "statistics/diagrams/batch.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -12,7 +12,7 @@ namespace {
 constexpr double kMaxLevel = 1e299;
 constexpr std::size_t kMaxBars = 100'000'000;
 
-void check_bars(Bars bars, std::size_t diagram) {
+void check_bars(BarSpan bars, std::size_t diagram) {
   require(bars.size() <= kMaxBars, "diagram ", diagram, " has ", bars.size(), " bars, past the limit of ",
           kMaxBars, "; drop the shortest");
   const auto in_range = [](double level) { return std::abs(level) <= kMaxLevel || std::isinf(level); };

@@ -2,8 +2,8 @@
 #include <limits>
 
 #include "density/filter.hpp"
-#include "rkpd/filter_function.hpp"
-#include "statistics/features_source.hpp"
+#include "rkpd/density.hpp"
+#include "statistics/features/filter_source.hpp"
 #include "support/parallel.hpp"
 #include "topology/persistence.hpp"
 
@@ -39,6 +39,13 @@ Diagram FilterFunction::diagram(const DiagramOptions& options, const Execution& 
   map_levels(*filter_, field.is_density, persistence.bars);
   auto source = std::make_shared<FilterSource>(filter_, options.grid, field, persistence);
   return make_diagram({std::move(persistence.bars), filter_->superlevel(), std::move(source)});
+}
+
+Diagram diagram(Points points, const DensityOptions& density, const DiagramOptions& options,
+                const Execution& execution) {
+  const ExecutionScope scope(execution);
+  check_grid(points, options.grid);
+  return robust_kde(points, density).diagram(options);
 }
 
 }  // namespace rkpd
