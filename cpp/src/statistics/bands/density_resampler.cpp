@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -31,7 +32,7 @@ bool rejects_clutter(const DensityFit& fit) { return fit.count_ramp && (*fit.cou
 Clumps clumps_that_matter(const KernelDensity& density, double side) {
   const KdTree tree(density.points(), 1, side);
   Clumps all(density.points(), tree, density.fit().sample_weight);
-  if (!rejects_clutter(density.fit())) return all;
+  if (!density.fit().count_ramp || std::ranges::count(density.weights(), 0.0) == 0) return all;
   const Clumps kept(density.points(), tree, density.weights());
   const Buffer<double> distances = Neighbours(kept.points()).kth_distances(all.points(), 1);
   return all.where([&](std::size_t i) { return distances[i] <= kKeptMargin * density.fit().bandwidth; });
