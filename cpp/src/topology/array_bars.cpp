@@ -38,8 +38,7 @@ void locate_in_array(Persistence& persistence, const ArrayView& array, std::int6
 }
 
 // Values on top cells are dual to values on vertices, filtered the other way from a frame around the array
-// (Bleile, Garin, Heiss, Maggs and Robins, 2022). Dimension k becomes d - 1 - k, and the frame's own bar
-// goes.
+// (Bleile, Garin, Heiss, Maggs and Robins, 2022). Dimension k becomes d - 1 - k, less the frame's own bar.
 std::vector<Bars> top_cell_bars(const ArrayView& array, double sign) {
   Persistence dual(Filtration(array, -sign, true), array.dim - 1, {.sign = -sign}, Ties::from_middle);
   Bars& components = dual.bars[0];

@@ -132,17 +132,19 @@ void Contraction::merge_at_first_links(Graph& graph, std::size_t front, std::siz
   survivors_.resize(count);
   Node* lead = leads(count);
   const Event* nodes = graph.nodes.data();
-  sweep(count,
-        [&, merges = graph.merges.data(), firsts = firsts_.data(), survivors = survivors_.data()](Node node) {
-          const First first = firsts[node];
-          const Node other = first.other_and_name >> 32;
-          const bool dies = is_elder(nodes, other, node) & (node - front < count - front - back);
-          merges[merged].node = survivors[kept] = nodes[node];
-          merges[merged].link = {first.time, static_cast<std::uint32_t>(first.other_and_name)};
-          lead[node] = choose<Node>(dies, other, count + kept);
-          merged += dies;
-          kept += !dies;
-        });
+  const First* firsts = firsts_.data();
+  Merge* merges = graph.merges.data();
+  Event* survivors = survivors_.data();
+  sweep(count, [&](Node node) {
+    const First first = firsts[node];
+    const Node other = first.other_and_name >> 32;
+    const bool is_free = node - front < count - front - back, dies = is_free & is_elder(nodes, other, node);
+    merges[merged].node = survivors[kept] = nodes[node];
+    merges[merged].link = {first.time, static_cast<std::uint32_t>(first.other_and_name)};
+    lead[node] = choose<Node>(dies, other, count + kept);
+    merged += dies;
+    kept += !dies;
+  });
   graph.merges.resize(merged);
   graph.nodes.assign(survivors_.begin(), survivors_.begin() + kept);
   follow_leads(graph, count);

@@ -18,8 +18,11 @@ using Key = std::uint64_t;
 using Count = std::uint32_t;
 
 constexpr std::size_t kInsertionSize = 32;
+// A bucket's words then fit the second-level cache.
 constexpr std::size_t kCachedSize = 1 << 15;
+// The sign, the exponent and three bits more.
 constexpr int kTopDigitBits = 15;
+// The counts then fit the first-level cache.
 constexpr int kMaxDigitBits = 11;
 // With 2^4 slots for each event, few share one.
 constexpr int kSpareBits = 4;

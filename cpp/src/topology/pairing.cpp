@@ -13,9 +13,11 @@ namespace {
 
 // Critical cells in a task: each takes 0.1 to 10 microseconds.
 constexpr std::size_t kFlowGrain = 256;
+// On more tiles a few cells can be much work, as each flows far on a smooth grid.
 constexpr std::size_t kManyTiles = 64;
 // The slabs of each stage of a reduction. Each costs a pass over all rows, so more do not pay.
 constexpr std::array<std::size_t, 2> kSlabs{8, 2};
+// About a millisecond of work.
 constexpr std::size_t kMinSlabColumns = 8192;
 
 // The critical cells of one dimension that have no partner yet.
@@ -47,7 +49,6 @@ class BoundaryMatrix {
   BoundaryMatrix(const Gradient& gradient, std::size_t k, const Unpaired& cells, const Unpaired& facets)
       : columns(cells.ids.size()), cells_(cells), rows_(facets.ids.size()) {
     PerWorker<std::optional<Flow>> flows;
-    // On a large smooth grid there are few cells, and each flows far.
     const std::size_t grain =
         gradient.lattice().tiles() > kManyTiles ? task_size(columns.size(), 1, kFlowGrain) : kFlowGrain;
     // In the lattice's order, since neighbouring cells read the same memory.

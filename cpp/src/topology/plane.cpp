@@ -15,9 +15,9 @@ namespace {
 
 // A strip of such rows takes up to 0.2 s, and has few checkpoints.
 constexpr std::int64_t kMaxWidth = 1 << 16;
-// A strip's graphs then fit the second-level cache on noise, unless its shared lines would be too large a
-// part.
+// A strip's graphs then fit the second-level cache on noise.
 constexpr std::size_t kStripPixels = 1 << 15;
+// With fewer, too many nodes are near the shared lines.
 constexpr std::size_t kMinStripRows = 64;
 // With fewer, starting a thread costs more than it saves.
 constexpr std::size_t kParallelPixels = 1 << 18;
