@@ -20,8 +20,8 @@ constexpr std::size_t kStripPixels = 1 << 15;
 // With fewer, too many nodes are near the shared lines.
 constexpr std::size_t kMinStripRows = 64;
 // With fewer, starting a thread costs more than it saves.
-constexpr std::size_t kParallelPixels = 1 << 18;
-constexpr std::size_t kParallelNodes = 1 << 14;
+constexpr std::size_t kParallelPixels = 1 << 17;
+constexpr std::size_t kParallelNodes = 1 << 15;
 // The most that joining the strips and sorting hold for a bar.
 constexpr double kBytesPerBar = 100;
 
