@@ -48,7 +48,7 @@ def dtm(
     """The root mean square distance to the nearest points that make up `mass` of the total weight.
 
     `mass=k / n` takes k of n points, and k may have a fraction. With k = 1 this is the plain distance to
-    the cloud. The default is 0.05.
+    the cloud. The default is 0.05, or less where that would fill the cloud's gaps.
     """
     array = as_points(points)
     share = optional(as_number, mass, "mass")

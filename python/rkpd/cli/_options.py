@@ -81,7 +81,7 @@ def _add_analysis(add: Callable[..., object]) -> None:
     add("--loss", type=_loss, help=f"{_LOSS_FORMS} (default for robust-kde: hampel)")
     add("--bandwidth", metavar="SIGMA", type=float, help="in the coordinates' unit (default: from the data)")
     add("--kernel", choices=_core.Kernel.__members__, help="(default: gaussian)")
-    add("--mass", type=float, help="the share of the points that dtm averages over (default: 0.05)")
+    add("--mass", type=float, help="the share of the points that dtm averages over (default: from the data)")
     add("--max-dim", metavar="K", type=_at_least(0), help="the highest homology dimension (default: all)")
     add("--alpha", type=_level, default=0.05, help="the significance level (default: 0.05)")
     add("--seed", type=_at_least(0), default=0, help="of the bootstrap (default: 0)")
