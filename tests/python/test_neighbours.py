@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -83,6 +83,8 @@ def draw_weights(rng, n, weighting):
     st.floats(0.01, 1),
     st.sampled_from(["equal", "counts", "any"]),
 )
+@example(seed=23, n=120, dim=2, root=0.0625, weighting="equal")
+@example(seed=898568, n=120, dim=3, root=1.0, weighting="any")
 def test_dtm_matches_the_formula(kind, seed, n, dim, root, weighting):
     rng = np.random.default_rng(seed)
     points, weights = KINDS[kind](rng, (n, dim)), draw_weights(rng, n, weighting)

@@ -17,7 +17,10 @@ def dtm(query, points, mass, sample_weight=None):
     all_distances = distances(query, points)
     order = np.argsort(all_distances, axis=1)
     wanted = mass * weights.sum()
-    missing = wanted - (np.cumsum(weights[order], axis=1) - weights[order])
+    if mass <= 0.5:
+        missing = wanted - (np.cumsum(weights[order], axis=1) - weights[order])
+    else:  # From the far end, less cancels.
+        missing = np.cumsum(weights[order][:, ::-1], axis=1)[:, ::-1] - (1 - mass) * weights.sum()
     taken = np.where(missing > 1e-12 * wanted, np.minimum(missing, weights[order]), 0)
     terms = np.sqrt(taken / wanted) * np.take_along_axis(all_distances, order, axis=1)
     return np.hypot.reduce(terms, axis=1)
