@@ -15,6 +15,11 @@ Loss to_loss(const LossSpec& spec) {
   const auto& [name, p] = spec;
   if (name == "hampel") return Hampel{};
   if (name == "knots") return Hampel{.knots = {{p.at(0), p.at(1), p.at(2)}}};
+  if (name == "ramp") {
+    Hampel loss{.ramp = {{p.at(0), p.at(1), p.at(2)}}};
+    if (p.size() > 3) loss.knots = {p.at(3), p.at(4), p.at(5)};
+    return loss;
+  }
   if (name == "quantiles") return Hampel{.quantiles = {{p.at(0), p.at(1), p.at(2)}}};
   if (name == "huber") return Huber{p.at(0)};
   if (name == "charbonnier") return Charbonnier{p.at(0), p.at(1)};
@@ -33,7 +38,6 @@ Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec&
 
 Density restore(const Array& points, const Array& weights, const Array& sample_weight, const LossSpec& loss,
                 Kernel kernel, double bandwidth, double tol, int n_iter, bool converged,
-                std::optional<std::array<double, 3>> count_ramp,
                 std::optional<std::array<double, 3>> knot_quantiles, std::optional<double> squared_norm) {
   return {as_points(points),
           {kernel,
@@ -44,7 +48,6 @@ Density restore(const Array& points, const Array& weights, const Array& sample_w
            converged,
            as_vector(as_span(weights)),
            as_vector(as_span(sample_weight)),
-           count_ramp,
            knot_quantiles,
            squared_norm,
            {}}};
@@ -56,9 +59,10 @@ Array at_query(const Density& density, const Array& query, const Execution& exec
   return to_array(without_gil([&] { return (density.*kMethod)(points, execution); }));
 }
 
-std::optional<std::array<double, 3>> knots_of(const DensityFit& result) {
+template <auto kField>
+std::optional<std::array<double, 3>> of_hampel(const DensityFit& result) {
   const auto* hampel = std::get_if<Hampel>(&result.loss);
-  return hampel ? hampel->knots : std::nullopt;
+  return hampel ? hampel->*kField : std::nullopt;
 }
 
 }  // namespace
@@ -76,18 +80,17 @@ void bind_density(py::module_& module) {
       .def_readonly("tol", &DensityFit::tol)
       .def_readonly("n_iter", &DensityFit::n_iter)
       .def_readonly("converged", &DensityFit::converged)
-      .def_readonly("count_ramp", &DensityFit::count_ramp)
       .def_readonly("knot_quantiles", &DensityFit::knot_quantiles)
       .def_readonly("squared_norm", &DensityFit::squared_norm)
       .def_readonly("warnings", &DensityFit::warnings)
       .def_readonly("kernel", &DensityFit::kernel)
-      .def_property_readonly("knots", &knots_of)
+      .def_property_readonly("knots", &of_hampel<&Hampel::knots>)
+      .def_property_readonly("ramp", &of_hampel<&Hampel::ramp>)
       .def_property_readonly("sample_weight",
                              [](const DensityFit& result) { return to_array(result.sample_weight); });
   py::class_<Density, FilterFunction>(module, "Density")
       .def(py::init(&restore), "points"_a, "weights"_a, "sample_weight"_a, "loss"_a, "kernel"_a,
-           "bandwidth"_a, "tol"_a, "n_iter"_a, "converged"_a, "count_ramp"_a, "knot_quantiles"_a,
-           "squared_norm"_a)
+           "bandwidth"_a, "tol"_a, "n_iter"_a, "converged"_a, "knot_quantiles"_a, "squared_norm"_a)
       .def_property_readonly("fit", &Density::fit)
       .def("rejected", [](const Density& density) { return to_array(density.rejected()); })
       .def("rejected_share", &Density::rejected_share)

@@ -20,7 +20,8 @@ class _KernelFit(FilterFunction):
     def __init__(self, core: _core.FilterFunction, density: _core.Density, loss: Loss) -> None:
         super().__init__(core)
         self._density = density
-        self._loss = Hampel(knots=(knots[0], knots[1], knots[2])) if (knots := density.fit.knots) else loss
+        fit = density.fit
+        self._loss = Hampel(knots=_triple(fit.knots), ramp=_triple(fit.ramp)) if fit.knots else loss
 
     @property
     def bandwidth(self) -> float:
@@ -32,7 +33,7 @@ class _KernelFit(FilterFunction):
 
     @property
     def loss(self) -> Loss:
-        """A Hampel loss holds its final knots."""
+        """A Hampel loss holds its final knots. With the bandwidth, it gives the same fit again."""
         return self._loss
 
     @property
@@ -77,7 +78,6 @@ class _KernelFit(FilterFunction):
             "tol",
             "n_iter",
             "converged",
-            "count_ramp",
             "knot_quantiles",
             "squared_norm",
         ]
@@ -110,6 +110,10 @@ class KernelDistance(_KernelFit):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         KernelDistance.__init__(self, _restore(state), state["loss"])
+
+
+def _triple(values: list[float] | None) -> tuple[float, float, float] | None:
+    return (values[0], values[1], values[2]) if values else None
 
 
 def _restore(state: dict[str, Any]) -> _core.Density:

@@ -30,30 +30,38 @@ class Hampel(Loss):
 
     `Hampel()` fits the knots to the clutter. With `knots`, or with `quantiles` of the residuals, the fit
     starts from that of the absolute loss; the paper's authors use `quantiles=(0.5, 0.9, 0.95)`.
+
+    `ramp` is what a fit to the clutter found: the weighted kernel counts at which a point's weight reaches 0
+    and 1, and how much higher both lay in the first step. Given this, a fit repeats those steps, and replaces
+    `knots`.
     """
 
     knots: tuple[float, float, float] | None = None
     quantiles: tuple[float, float, float] | None = None
+    ramp: tuple[float, float, float] | None = None
 
     def __post_init__(self) -> None:
-        if self.knots is not None and self.quantiles is not None:
-            raise ValueError("Hampel has both knots and quantiles; give one of them")
-        for name in ("knots", "quantiles"):
+        if self.quantiles is not None and (self.knots is not None or self.ramp is not None):
+            other = "a ramp" if self.knots is None else "knots"
+            raise ValueError(f"Hampel has both {other} and quantiles; give one of them")
+        for name in ("knots", "quantiles", "ramp"):
             if (given := getattr(self, name)) is not None:
                 values = as_array(given, name)
                 if values.shape != (3,):
-                    raise ValueError(f"Hampel's {name} are {given!r}; give three numbers")
+                    raise ValueError(f"Hampel has {name}={given!r}; give three numbers")
                 object.__setattr__(self, name, tuple(values.tolist()))
         super().__post_init__()
 
     def _spec(self) -> tuple[str, list[float]]:
+        if self.ramp:
+            return "ramp", [*self.ramp, *(self.knots or ())]
         if self.knots:
             return "knots", list(self.knots)
         return ("quantiles", list(self.quantiles)) if self.quantiles else ("hampel", [])
 
     def __repr__(self) -> str:
-        name, numbers = self._spec()
-        return f"Hampel({name}={tuple(numbers)})" if numbers else "Hampel()"
+        given = (f"{name}={value}" for name, value in vars(self).items() if value)
+        return f"Hampel({', '.join(given)})"
 
 
 @dataclass(frozen=True)

@@ -106,6 +106,9 @@ TEST_CASE("the fitted weights are a fixed point of KIRWLS at any thread count") 
     CHECK(density.rejected_share() > 0.1);
     CHECK(robust_kde(points, {.bandwidth = 0.15, .loss = loss, .tol = 1e-9}, {.threads = 3}).fit().weights ==
           density.fit().weights);
+    if (!loss.quantiles)
+      CHECK(robust_kde(points, {.bandwidth = 0.15, .loss = density.loss(), .tol = 1e-9}).fit().weights ==
+            density.fit().weights);
     const std::vector<double> next = density.inlyingness(points);
     const double heaviest = *std::max_element(density.weights().begin(), density.weights().end());
     double move = 0;
@@ -126,6 +129,12 @@ TEST_CASE("a ring in clutter has one loop, as a density and as a kernel distance
     CHECK(std::count_if(result[1].begin(), result[1].end(),
                         [&](Pair bar) { return 4 * bar.persistence() > result[1][0].persistence(); }) == 1);
   }
+}
+
+TEST_CASE("a fit warns if only repeats and rows without weight lie near each point") {
+  const std::vector<double> line{0, 5, 0, 5, 9, 9.1}, weights{1, 1, 1, 1, 1, 0};
+  CHECK(kde({line, 1}, {.bandwidth = 0.1}).fit().warnings.empty());
+  CHECK(kde({line, 1}, {.bandwidth = 0.1, .sample_weight = weights}).fit().warnings.size() == 1);
 }
 
 TEST_CASE("densities refuse bad input") {

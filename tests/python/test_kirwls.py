@@ -165,6 +165,39 @@ def test_fitted_knots_repeat_the_recipe():
     assert fit.inlyingness([[50, 50]]) == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "clutter"), [("two_rings", 0), ("two_rings", 2), ("annulus", 1), ("sphere", 0.4)]
+)
+def test_the_fitted_loss_repeats_the_default_fit(name, clutter):
+    points = SHAPES[name].draw(0, 600, clutter)[0]
+    points[:5] = -9999
+    fit = rkpd.robust_kde(points)
+    printed = eval(repr(fit.loss), {"Hampel": rkpd.Hampel})
+    for loss in fit.loss, printed, pickle.loads(pickle.dumps(fit)).loss:
+        again = rkpd.robust_kde(points, bandwidth=fit.bandwidth, loss=loss)
+        assert np.array_equal(again.weights, fit.weights)
+        assert again.loss == fit.loss
+
+
+@pytest.mark.parametrize("ramp", [(2, 1, 0), (1, 2, -1), (1, np.inf, 0), (np.nan, 2, 0), (1, 2)])
+def test_bad_ramps_are_refused(ramp):
+    with pytest.raises(ValueError, match="ramp"):
+        rkpd.Hampel(ramp=ramp)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("repeats", [2, 40])
+def test_repeats_and_rows_without_weight_are_no_neighbours(repeats):
+    lone = np.outer(np.random.default_rng(0).permutation(100), [1.0, 2.0])
+    near = lone + 0.01
+    with pytest.warns(RuntimeWarning, match="every point is alone"):
+        rkpd.kde(np.tile(lone, (repeats, 1)), bandwidth=0.02)
+    with pytest.warns(RuntimeWarning, match="every point is alone"):
+        rkpd.kde(np.r_[near, lone], bandwidth=0.02, sample_weight=np.repeat([0, 1], 100))
+    rkpd.kde(np.r_[np.tile(lone, (repeats, 1)), near[37:38]], bandwidth=0.02)
+    rkpd.kde(np.tile(lone[0], (repeats, 1)), bandwidth=0.02)
+
+
 def test_a_fit_that_does_not_converge_says_so():
     points, sigma = scene("two_rings", 0, 400, 5)
     with pytest.warns(RuntimeWarning, match="did not converge in 7 steps"):

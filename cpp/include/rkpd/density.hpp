@@ -30,14 +30,11 @@ struct DensityFit {
   Kernel kernel = Kernel::gaussian;
   double bandwidth = 0;
   double tol = 0;
-  Loss loss = Squared{};  ///< A Hampel loss holds its final knots.
+  Loss loss = Squared{};  ///< A Hampel loss holds its final knots, and the default one its ramp.
   int n_iter = 0;
   bool converged = true;
   std::vector<double> weights;
   std::vector<double> sample_weight;  ///< Empty, or scaled so that its positive entries have mean 1.
-  /// Under the default loss: the weighted kernel counts at which a point's weight reaches 0 and 1, and how
-  /// much higher both lay in the first step.
-  std::optional<std::array<double, 3>> count_ramp;
   /// The quantiles that Hampel's knots were put at, if they were.
   std::optional<std::array<double, 3>> knot_quantiles;
   /// |f|^2 for the kernel scaled to K(x, x) = 1. A plain KDE does not need it.
@@ -45,10 +42,13 @@ struct DensityFit {
   std::vector<std::string> warnings;
 };
 
+class KernelDensity;
+
 /// A weighted sum of kernels that integrates to 1.
 class Density : public FilterFunction {
  public:
   Density(Points points, DensityFit fit);
+  explicit Density(const std::shared_ptr<const KernelDensity>& filter);
 
   const DensityFit& fit() const;
   double bandwidth() const { return fit().bandwidth; }

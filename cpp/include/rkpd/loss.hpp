@@ -9,12 +9,16 @@ namespace rkpd {
 // Losses act on the residual z = |Phi(x) - f| for the kernel scaled to K(x, x) = 1, so z lies in
 // [0, sqrt(2)] whatever the data's units. A point's weight is phi(z) = rho'(z) / z.
 
-/// phi is 1 up to a, a / z up to b, and falls to 0 at c. With neither field set, the knots are fitted to the
-/// clutter. With one set, the iteration starts from the fit of the absolute loss.
+/// phi is 1 up to a, a / z up to b, and falls to 0 at c. With no field set, the knots are fitted to the
+/// clutter. With only knots or quantiles, the iteration starts from the fit of the absolute loss.
 struct Hampel {
   std::optional<std::array<double, 3>> knots{};
   /// Puts the knots at these quantiles of that fit's residuals. The paper's authors use 0.5, 0.9 and 0.95.
   std::optional<std::array<double, 3>> quantiles{};
+  /// What a fit to the clutter found: the weighted kernel counts at which a point's weight reaches 0 and 1,
+  /// and how much higher both lay in the first step. Given this, a fit repeats those steps, and replaces
+  /// `knots`.
+  std::optional<std::array<double, 3>> ramp{};
 };
 
 /// phi = min(1, scale / z).

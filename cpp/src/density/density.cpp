@@ -11,7 +11,7 @@
 namespace rkpd {
 namespace {
 
-std::shared_ptr<const Filter> checked_filter(Points points, DensityFit fit) {
+std::shared_ptr<const KernelDensity> checked_filter(Points points, DensityFit fit) {
   check_sample(points, fit.weights);
   require(!fit.weights.empty() && (fit.sample_weight.empty() || fit.sample_weight.size() == points.size()),
           "the fit does not hold one weight for each of the ", points.size(), " points");
@@ -33,7 +33,8 @@ std::vector<double> unit_values(const KernelDensity& density, Points query) {
 
 }  // namespace
 
-Density::Density(Points points, DensityFit fit) : FilterFunction(checked_filter(points, std::move(fit))) {}
+Density::Density(Points points, DensityFit fit) : Density(checked_filter(points, std::move(fit))) {}
+Density::Density(const std::shared_ptr<const KernelDensity>& filter) : FilterFunction(filter) {}
 
 const DensityFit& Density::fit() const { return KernelDensity::of(*this).fit(); }
 

@@ -39,13 +39,13 @@ Kirwls fit_given_loss(const KernelSums& sums, std::span<const double> mass, cons
   return solver;
 }
 
-Kirwls fit_count_ramp(const KernelSums& sums, std::span<const double> mass, std::optional<Survey> survey,
-                      const Stopping& stopping, DensityFit& fit) {
-  const auto& given = fit.count_ramp;
-  RampFit found = given ? fit_ramp(sums, mass, {(*given)[0], (*given)[1], (*given)[2]}, stopping)
+Kirwls fit_count_ramp(const KernelSums& sums, std::span<const double> mass, std::optional<CountRamp> given,
+                      std::optional<Survey> survey, const Stopping& stopping, DensityFit& fit) {
+  RampFit found = given ? fit_ramp(sums, mass, *given, stopping)
                         : fit_default_loss(sums, mass, std::move(survey), stopping);
-  fit.count_ramp = {found.ramp.zero, found.ramp.full, found.ramp.first_lift};
-  fit.loss = knots_at_counts(found.solver, found.ramp).loss();
+  Hampel loss = knots_at_counts(found.solver, found.ramp).loss();
+  loss.ramp = {found.ramp.zero, found.ramp.full, found.ramp.first_lift};
+  fit.loss = loss;
   return std::move(found.solver);
 }
 
@@ -53,14 +53,22 @@ Kirwls fit_count_ramp(const KernelSums& sums, std::span<const double> mass, std:
 
 bool is_default(const Loss& loss) {
   const auto* hampel = std::get_if<Hampel>(&loss);
-  return hampel && !hampel->knots && !hampel->quantiles;
+  return hampel && (hampel->ramp || (!hampel->knots && !hampel->quantiles));
+}
+
+std::optional<CountRamp> count_ramp(const Loss& loss) {
+  const auto* hampel = std::get_if<Hampel>(&loss);
+  if (!hampel || !hampel->ramp) return {};
+  const auto [zero, full, first_lift] = *hampel->ramp;
+  return CountRamp{zero, full, first_lift};
 }
 
 Kirwls robust_fit(const KernelSums& sums, std::span<const double> mass, const Loss& loss,
                   const Stopping& stopping, DensityFit& fit, std::optional<Survey> survey) {
   const Stage stage("fitting the weights");
-  Kirwls solver = is_default(loss) ? fit_count_ramp(sums, mass, std::move(survey), stopping, fit)
-                                   : fit_given_loss(sums, mass, loss, stopping, fit);
+  Kirwls solver = is_default(loss)
+                      ? fit_count_ramp(sums, mass, count_ramp(loss), std::move(survey), stopping, fit)
+                      : fit_given_loss(sums, mass, loss, stopping, fit);
   fit.n_iter = solver.n_iter();
   fit.converged = solver.converged();
   fit.squared_norm = solver.squared_norm();

@@ -4,17 +4,21 @@
 #include <span>
 #include <vector>
 
+#include "density/defaults/count_ramp.hpp"
 #include "density/defaults/survey.hpp"
 #include "density/kirwls.hpp"
 #include "rkpd/density.hpp"
 
 namespace rkpd {
 
-/// Whether it is Hampel's loss with knots that are fitted to the clutter.
+/// Whether it is Hampel's loss with knots that follow the clutter, on a ramp that is given or yet to be
+/// found.
 bool is_default(const Loss& loss);
+/// The ramp, if the loss holds one.
+std::optional<CountRamp> count_ramp(const Loss& loss);
 
-/// Fits the weights for `loss`, and records all but the weights themselves in `fit`. The default loss takes
-/// `fit.count_ramp` if that is set, and else needs the survey of the same points and masses.
+/// Fits the weights for `loss`, and records all but the weights themselves in `fit`. The default loss without
+/// a ramp needs the survey of the same points and masses.
 Kirwls robust_fit(const KernelSums& sums, std::span<const double> mass, const Loss& loss,
                   const Stopping& stopping, DensityFit& fit, std::optional<Survey> survey = {});
 

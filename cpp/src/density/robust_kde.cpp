@@ -1,9 +1,9 @@
-#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "density/defaults/default_bandwidth.hpp"
 #include "density/defaults/placeholders.hpp"
+#include "density/isolation.hpp"
 #include "density/kernel_density.hpp"
 #include "density/robust_fit.hpp"
 #include "rkpd/density.hpp"
@@ -36,34 +36,23 @@ ScaledKernel resolve_kernel(const DensityOptions& options, const std::optional<S
   return kernel;
 }
 
-bool has_neighbour(Points points, std::size_t row, double distance) {
-  for (std::size_t other = 0; other < points.size(); ++other) {
-    double squared = 0;
-    for (std::size_t axis = 0; axis < points.dim; ++axis)
-      squared += std::pow((points[row][axis] - points[other][axis]) / distance, 2);
-    if (squared < 1 && squared > 0) return true;
-  }
-  return false;
-}
-
-// Nearly always a few rows settle it, which saves a plain KDE a pass of sums.
-bool every_point_alone(Points points, const ScaledKernel& kernel) {
-  constexpr std::size_t kProbes = 8;
-  constexpr double kTouchingBandwidths = 3, kTouchingCount = 0.01;
-  if (points.size() == 1) return false;
-  for (std::size_t probe = 0; probe < kProbes; ++probe, checkpoint()) {
-    if (has_neighbour(points, probe * points.size() / kProbes, kTouchingBandwidths * kernel.bandwidth))
-      return false;
-  }
-  const KdTree tree = summation_tree(points, kernel);
-  return largest(KernelSums(kernel, tree, tree)({})) < 1 + kTouchingCount;
-}
-
 std::vector<double> plain_weights(std::size_t size, std::span<const double> mass) {
   const double total = mass.empty() ? size : std::reduce(mass.begin(), mass.end());
   std::vector<double> weights = large_vector<double>(size);
   for_each_index(size, [&](std::size_t i) { weights[i] = (mass.empty() ? 1 : mass[i]) / total; });
   return weights;
+}
+
+std::vector<std::string> warnings_about(Points points, const ScaledKernel& kernel, const DensityFit& fit) {
+  std::vector<std::string> warnings;
+  if (!fit.converged)
+    warnings.push_back(join("KIRWLS did not converge in ", fit.n_iter, " steps; raise max_iter or tol"));
+  if (every_point_alone(points, fit.sample_weight, kernel)) {
+    warnings.push_back(
+        join("at bandwidth ", kernel.bandwidth,
+             " every point is alone, so the density has one bump for each; use a larger bandwidth"));
+  }
+  return warnings;
 }
 
 Density fit_density(Points points, const DensityOptions& options, const Loss& loss) {
@@ -79,7 +68,7 @@ Density fit_density(Points points, const DensityOptions& options, const Loss& lo
   if (is_default(loss) || !options.bandwidth) {
     const Stage stage("surveying the cloud");
     trusted = without_placeholders(points, fit.sample_weight);
-    survey.emplace(points, trusted);
+    if (!options.bandwidth || !count_ramp(loss)) survey.emplace(points, trusted);
   }
   const ScaledKernel kernel = resolve_kernel(options, survey);
   fit.kernel = kernel.kind;
@@ -95,14 +84,8 @@ Density fit_density(Points points, const DensityOptions& options, const Loss& lo
         tree, robust_fit(sums, mass, loss, {options.tol, options.max_iter}, fit, std::move(survey)));
   }
 
-  if (!fit.converged)
-    fit.warnings.push_back(join("KIRWLS did not converge in ", fit.n_iter, " steps; raise max_iter or tol"));
-  if (every_point_alone(points, kernel)) {
-    fit.warnings.push_back(
-        join("at bandwidth ", kernel.bandwidth,
-             " every point is alone, so the density has one bump for each; use a larger bandwidth"));
-  }
-  return {points, std::move(fit)};
+  fit.warnings = warnings_about(points, kernel, fit);
+  return Density(std::make_shared<KernelDensity>(points, std::move(fit)));
 }
 
 }  // namespace

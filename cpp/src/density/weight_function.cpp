@@ -14,6 +14,13 @@ void check_scale(double scale) {
 
 void check(const Hampel& loss) {
   require(!loss.knots || !loss.quantiles, "Hampel has both knots and quantiles; give one of them");
+  if (loss.ramp) {
+    const auto [zero, full, lift] = *loss.ramp;
+    require(!loss.quantiles, "Hampel has both a ramp and quantiles; give one of them");
+    require(-1e100 <= zero && zero < full && full <= 1e100 && 0 <= lift && lift <= 1e100,
+            "Hampel's ramp is (", zero, ", ", full, ", ", lift,
+            "); it must be finite, with the first count below the second, and the third at least 0");
+  }
   if (loss.knots) {
     const auto [a, b, c] = *loss.knots;
     require(1e-7 <= a && a <= b && b < c && c <= 1e100, "Hampel's knots are (", a, ", ", b, ", ", c,

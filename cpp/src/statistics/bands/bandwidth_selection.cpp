@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "density/robust_fit.hpp"
 #include "statistics/bands/resampler.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
 namespace {
+
+// The loss before its knots were fitted.
+Loss loss_as_given(const DensityFit& fit) {
+  return count_ramp(fit.loss) || fit.knot_quantiles ? Hampel{.quantiles = fit.knot_quantiles} : fit.loss;
+}
 
 // The eldest component is there at any bandwidth, and its height alone would always favour the smallest.
 double significant_persistence(const Diagram& diagram, const ConfidenceBand& band, Dimension only) {

@@ -25,14 +25,14 @@ constexpr std::array<double, kMaxGridDim> kNodeSpacing{1, 1.5, 2, 2.5};
 // In bandwidths: further than a resample moves the edge of the kept points.
 constexpr double kKeptMargin = 2;
 
-bool rejects_clutter(const DensityFit& fit) { return fit.count_ramp && (*fit.count_ramp)[1] > 0; }
+bool rejects_clutter(const DensityFit& fit) { return count_ramp(fit.loss).value_or(kKeepAll).full > 0; }
 
 // Under the default loss a point's weight depends only on the kept points near it. Rejected clutter far from
 // them holds no bar and changes none, yet it fills most of the volume.
 Clumps clumps_that_matter(const KernelDensity& density, double side) {
   const KdTree tree(density.points(), 1, side);
   Clumps all(density.points(), tree, density.fit().sample_weight);
-  if (!density.fit().count_ramp || std::ranges::count(density.weights(), 0.0) == 0) return all;
+  if (!is_default(density.fit().loss) || std::ranges::count(density.weights(), 0.0) == 0) return all;
   const Clumps kept(density.points(), tree, density.weights());
   const Buffer<double> distances = Neighbours(kept.points()).kth_distances(all.points(), 1);
   return all.where([&](std::size_t i) { return distances[i] <= kKeptMargin * density.fit().bandwidth; });
@@ -72,17 +72,17 @@ class DensityResampler final : public Resampler {
   // Each fit starts afresh. Hampel's objective is not convex, so a warm start would hide its variance.
   std::vector<double> refit(std::span<const double> mass) const {
     std::vector<double> weights(mass.begin(), mass.end());
-    if (std::holds_alternative<Squared>(fit_.loss) || (fit_.count_ramp && !rejects_clutter(fit_))) {
+    if (std::holds_alternative<Squared>(fit_.loss) || (is_default(fit_.loss) && !rejects_clutter(fit_))) {
       const double total = std::reduce(weights.begin(), weights.end());
       for (double& weight : weights) weight /= total;
       return weights;
     }
     const Buffer<double> ordered = to_tree_order(tree_, mass);
     DensityFit fit;
-    fit.count_ramp = fit_.count_ramp;
-    const Stopping stopping = fit.count_ramp ? kRampStopping : kStopping;
+    const Loss loss = fit_.knot_quantiles ? Hampel{.quantiles = fit_.knot_quantiles} : fit_.loss;
+    const Stopping stopping = is_default(loss) ? kRampStopping : kStopping;
     try {
-      return density_weights(tree_, robust_fit(sums_, ordered, loss_as_given(fit_), stopping, fit));
+      return density_weights(tree_, robust_fit(sums_, ordered, loss, stopping, fit));
     } catch (const std::invalid_argument&) {
       return std::vector<double>(mass.size());  // Fixed knots rejected all of this resample.
     }

@@ -31,11 +31,6 @@ class Resampler {
   Clumps clumps_;
 };
 
-/// The loss before its knots were fitted.
-inline Loss loss_as_given(const DensityFit& fit) {
-  return fit.count_ramp || fit.knot_quantiles ? Hampel{.quantiles = fit.knot_quantiles} : fit.loss;
-}
-
 // Without a grid, their nodes cover what the automatic grid would, at a step that suffices to see the noise.
 
 std::unique_ptr<Resampler> density_resampler(const KernelDensity& density, const std::optional<Grid>& grid);
