@@ -37,8 +37,8 @@ struct Places {
         total += node * static_cast<double>(lattice.stride[axis]);
         store(t[axis] + i, place - cell - 0.5);
       }
-      const Mask whole =
-          (reinterpret_cast<Mask>(total + kRounder) - reinterpret_cast<Mask>(broadcast(kRounder))) | ~inside;
+      const Mask whole = reinterpret_cast<Mask>((inside ? total : broadcast(-1)) + kRounder) -
+                         reinterpret_cast<Mask>(broadcast(kRounder));
       __builtin_memcpy(offset + i, &whole, sizeof whole);
     }
   }
