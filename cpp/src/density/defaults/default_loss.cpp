@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <stdexcept>
 #include <utility>
 
 #include "density/defaults/clutter.hpp"
@@ -86,6 +87,7 @@ RampFit fit_ramp(const KernelSums& sums, std::span<const double> mass, CountRamp
 
 RampFit fit_default_loss(const KernelSums& sums, std::span<const double> mass, std::optional<Survey> survey,
                          const Stopping& stopping) {
+  if (!survey) throw std::logic_error("the default loss needs a survey");
   Kirwls plain(sums, mass);
   const Counts counts(survey->sites, sums.tree(), plain.counts());
   const std::size_t dim = survey->background.dim();
