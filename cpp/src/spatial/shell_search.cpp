@@ -24,8 +24,12 @@ constexpr std::size_t kLargeShell = 400;
 // How many queries are searched in one small shell, and in one large one.
 constexpr std::size_t kQueriesInSmall = 256, kQueriesInLarge = 16;
 
-// The time that a block spends on each point of its first shell, in points read by a lone search.
-std::size_t cost_of_shell_point(std::size_t queries) { return 4 + 2 * std::min(queries, kQueriesInLarge); }
+// The time that a block spends on each point of its first shell, in points read by a lone search. Each query
+// reads its last shell, which is thinner in proportion to the side of its block.
+double cost_of_shell_point(double queries, std::size_t dim) {
+  constexpr double kGatherCost = 4;
+  return kGatherCost + queries * std::min(std::pow(kQueriesInLarge / queries, 1.0 / dim), 1.0);
+}
 
 bool is_final(const Shell& shell, std::size_t queries) {
   if (shell.size() <= kSmallShell) return queries <= kQueriesInSmall;
@@ -77,7 +81,8 @@ bool ShellSearch::gather_shell(const Queries::Block& block) {
   if (std::isinf(known_radius2_) || spread > kWidestSpread * std::sqrt(known_radius2_)) return false;
 
   const simd::Range radii2 = widen({known_radius2_, known_radius2_}, dim_, spread);
-  const std::size_t budget = block.size() * alone_.cost() / cost_of_shell_point(block.size());
+  const auto budget =
+      static_cast<std::size_t>(block.size() / cost_of_shell_point(block.size(), dim_) * alone_.cost());
   rim_.start(low, high);
   if (!rim_.refine(radii2, kLargestRun, budget)) return false;
   shells_[0].gather(rim_, box_.data(), radii2.high);
