@@ -12,8 +12,9 @@ namespace {
 
 // A lattice's error can be negative, and a density cannot.
 void scale_sums(std::span<double> values, double scale, double floor = 0) {
-  for_each_index(values.size(),
-                 [=](std::size_t i) { values[i] = values[i] > floor ? values[i] * scale : 0; });
+  parallel_for(values.size(), 2 * kCheapGrain, [=](std::size_t begin, std::size_t end) {
+    for (double& value : values.subspan(begin, end - begin)) value = value > floor ? value * scale : 0;
+  });
 }
 
 }  // namespace

@@ -35,6 +35,29 @@ void cut(const KdTree& tree, KdTree::NodeId id, Sources sources, std::size_t lim
   }
 }
 
+struct Run {
+  Row begin, end;
+};
+
+// Runs of positions that hold every point in a region, in tasks of `grain` points.
+std::vector<std::vector<Run>> runs_in(const KdTree& tree, const Box& region, Row grain) {
+  std::vector<std::vector<Run>> tasks;
+  Row room = 0;
+  for_nodes_in(tree, region, 0, [&](const KdTree::Node& node, const Box&) {
+    for (Row begin = node.begin; begin < node.end;) {
+      if (room == 0) {
+        tasks.emplace_back();
+        room = grain;
+      }
+      const Row end = std::min(node.end, begin + room);
+      tasks.back().push_back({begin, end});
+      room -= end - begin;
+      begin = end;
+    }
+  });
+  return tasks;
+}
+
 }  // namespace
 
 void Lattice::cover(const Box& box, Index& first, Index& shape) const {
@@ -83,7 +106,7 @@ void Lattice::spread(const Layer& layer, const KdTree& tree, Sources sources, co
   inverse_step_ = 1 / layer.step;
   origin_ = box.widened(layer.reach).low;
 
-  const auto worthwhile = static_cast<std::size_t>(2 * kTaskCost / spread_cost(*layer_->window, box.dim));
+  const auto worthwhile = static_cast<std::size_t>(kTaskCost / spread_cost(*layer_->window, box.dim));
   const std::size_t limit = std::max({worthwhile, std::size_t{1024}, sources.size() / kMaxPieces * 2});
   if (sources.size() <= limit) return spread_into(values_, tree, sources, box);
 
@@ -131,25 +154,13 @@ void Lattice::interpolate(const Box& region, const KdTree& targets, std::span<do
   Index first{}, shape{};
   cover(region, first, shape);
   convolve(first, shape);
-  const auto grain = static_cast<Row>(kTaskCost / 4 / interpolation_cost(*layer_->window, region.dim)) + 1;
-  std::vector<std::pair<Row, Row>> runs;
-  std::vector<std::size_t> task_starts;
-  Row room = 0;
-  for_nodes_in(targets, region, 0, [&](const KdTree::Node& node, const Box&) {
-    for (Row begin = node.begin; begin < node.end; begin = runs.back().second) {
-      if (room == 0) task_starts.push_back(runs.size());
-      if (room == 0) room = grain;
-      runs.emplace_back(begin, std::min(node.end, begin + room));
-      room -= runs.back().second - begin;
-    }
-  });
-  task_starts.push_back(runs.size());
+  const auto tasks = runs_in(
+      targets, region, static_cast<Row>(kTaskCost / 8 / interpolation_cost(*layer_->window, region.dim)) + 1);
   const simd::LatticeView lattice = view(values_);
-  parallel_tasks(task_starts.size() - 1, [&](std::size_t task) {
-    for (std::size_t run = task_starts[task]; run < task_starts[task + 1]; ++run) {
-      simd::kernels<simd::LatticeKernels>().interpolate(lattice, targets.axis(0), targets.stride(),
-                                                        runs[run].first, runs[run].second, sums.data());
-    }
+  parallel_tasks(tasks.size(), [&](std::size_t task) {
+    for (const Run& run : tasks[task])
+      simd::kernels<simd::LatticeKernels>().interpolate(lattice, targets.axis(0), targets.stride(), run.begin,
+                                                        run.end, sums.data());
   });
 }
 
