@@ -5,6 +5,7 @@ namespace rkpd {
 Sources Plan::on_lattices(Sources planned, SourceList& list) const {
   if (direct.empty()) return planned;
   std::vector<Sources> runs;
+  runs.reserve(patches.size());
   for (const Patch& patch : patches) runs.push_back(patch.sources);
   return list.concatenate(runs);
 }
