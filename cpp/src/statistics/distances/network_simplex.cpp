@@ -17,7 +17,6 @@ constexpr double kRelativeRounding = 0x1p-44;
 // over the square root of all arcs. Both are measured.
 constexpr std::size_t kParts = 2;
 constexpr double kBlockFactor = 0.15;
-constexpr std::size_t kScanGrain = 8192;
 constexpr std::size_t kPivotsPerCheckpoint = 256;
 
 }  // namespace
@@ -70,7 +69,7 @@ void NetworkSimplex::solve() {
 std::vector<NetworkSimplex::Arc> NetworkSimplex::violated_among(std::span<const Arc> arcs) const {
   const std::size_t block = std::sqrt(arcs_.size()) * kBlockFactor + 1;
   std::vector<const Arc*> worst((arcs.size() + block - 1) / block);
-  parallel_for(worst.size(), kScanGrain / block + 1, [&](std::size_t first, std::size_t last) {
+  parallel_for(worst.size(), kCheapGrain / block + 1, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       const Arc* found = nullptr;
       double least = -rounding_;
