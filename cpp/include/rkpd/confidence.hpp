@@ -19,8 +19,6 @@ enum class BandMethod {
   theorem,     ///< The bound of the paper's Theorem 4.4.
 };
 
-inline constexpr int kMaxResamples = 100'000;
-
 /// Theorem 4.4 assumes that the kernel's entropy numbers are at most a n^(-1 / 2p), with a > 1 and 0 < p < 1.
 struct Entropy {
   double a;
@@ -33,7 +31,7 @@ struct BandOptions {
   /// Drawn at random if absent.
   std::optional<std::uint64_t> seed{};
   BandMethod method = BandMethod::stabilized;
-  /// If absent, 5 / alpha and at least 100.
+  /// At most 100,000. If absent, 5 / alpha and at least 100.
   std::optional<int> resamples{};
   /// Give the diagram's grid, if it is not the automatic one.
   std::optional<Grid> grid{};

@@ -19,6 +19,8 @@ using Edges = std::vector<ConfidenceBand::Edge>;
 /// A row of errors for each resample.
 using Errors = std::vector<std::vector<double>>;
 
+constexpr int kMaxResamples = 100'000;
+
 std::size_t resample_count(const BandOptions& options) {
   const double fewest = std::ceil(1 / options.alpha - 1 - 1e-9);
   require(fewest <= kMaxResamples, "alpha is ", options.alpha, ", which needs over ", kMaxResamples,
