@@ -24,7 +24,8 @@ rkpd_configure(rkpd)
 rkpd_precompile(rkpd)
 target_include_directories(rkpd PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(rkpd SYSTEM PRIVATE ${RKPD_EIGEN_DIR} ${RKPD_PHAT_DIR})
-target_compile_definitions(rkpd PRIVATE EIGEN_MPL2_ONLY)
+# Under its own name, the linker could mix our Eigen with a user's that aligns memory differently.
+target_compile_definitions(rkpd PRIVATE EIGEN_MPL2_ONLY Eigen=rkpd_eigen)
 target_link_libraries(rkpd PUBLIC Threads::Threads)
 
 # Each file in simd/kernels is compiled once per instruction set; simd/dispatch.hpp picks at run time.

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "density/dtm.hpp"
+#include "density/dtm/dtm.hpp"
 #include "rkpd/bandwidth.hpp"
 #include "rkpd/dtm.hpp"
 #include "support/median.hpp"

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "support/checks.hpp"
+#include "support/gamma.hpp"
 
 namespace rkpd {
 namespace {
@@ -20,13 +21,6 @@ constexpr double kUnderflow = 750;
 
 double smoothness(Kernel kind) {
   return kind == Kernel::matern12 ? 0.5 : kind == Kernel::matern32 ? 1.5 : 2.5;
-}
-
-// std::lgamma writes a global, and these arguments are all halves.
-double log_gamma_of_half(double x) {
-  double total = 0;
-  while (x > 1) total += std::log(--x);
-  return total + (x == 1 ? 0 : 0.5 * std::log(std::numbers::pi));
 }
 
 // The large x at which x^power exp(-rate x) = exp(-decay).

@@ -31,9 +31,9 @@ void check_points(Points points, std::string_view name) {
   });
   if (bad == 0) return;
   const std::size_t first = std::find_if(values.begin(), values.end(), out_of_range) - values.begin();
-  require(false, name, " has ", static_cast<std::size_t>(bad),
-          std::isfinite(values[first]) ? " overflowing value" : " non-finite value", bad == 1 ? "" : "s",
-          ", the first in row ", first / points.dim, "; drop or fill them");
+  refuse(name, " has ", static_cast<std::size_t>(bad),
+         std::isfinite(values[first]) ? " overflowing value" : " non-finite value", bad == 1 ? "" : "s",
+         ", the first in row ", first / points.dim, "; drop or fill them");
 }
 
 void check_sample(Points points, std::span<const double> sample_weight) {
@@ -45,8 +45,8 @@ void check_sample(Points points, std::span<const double> sample_weight) {
   const auto bad = std::find_if(sample_weight.begin(), sample_weight.end(),
                                 [](double weight) { return !std::isfinite(weight) || weight < 0; });
   if (bad != sample_weight.end()) {
-    require(false, "sample_weight is ", *bad, " in row ", bad - sample_weight.begin(),
-            "; weights must be finite and non-negative");
+    refuse("sample_weight is ", *bad, " in row ", bad - sample_weight.begin(),
+           "; weights must be finite and non-negative");
   }
   require(std::any_of(sample_weight.begin(), sample_weight.end(), [](double weight) { return weight > 0; }),
           "sample_weight is zero in every row; at least one weight must be positive");

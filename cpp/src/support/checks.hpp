@@ -25,8 +25,13 @@ std::string join(const Parts&... parts) {
 
 /// The message should name the argument, its value and the way out.
 template <class... Parts>
+[[noreturn]] void refuse(const Parts&... message) {
+  throw std::invalid_argument(join(message...));
+}
+
+template <class... Parts>
 void require(bool holds, const Parts&... message) {
-  if (!holds) throw std::invalid_argument(join(message...));
+  if (!holds) refuse(message...);
 }
 
 void check_positive(double value, std::string_view name);

@@ -24,17 +24,19 @@ inline Index strides_of(const Index& shape) {
   return {shape[1] * shape[2] * shape[3], shape[2] * shape[3], shape[3], 1};
 }
 
-/// Calls visit(index) for each index from `first` to `last`, both included, in lexicographic order.
+/// Calls visit(index) for each index from `first` to `last`, both included, in C order.
 template <class Visit>
-void for_indices(const Index& first, const Index& last, const Visit& visit) {
+void for_each_between(const Index& first, const Index& last, const Visit& visit) {
   Index i;
-  for (i[0] = first[0]; i[0] <= last[0]; ++i[0]) {
-    for (i[1] = first[1]; i[1] <= last[1]; ++i[1]) {
-      for (i[2] = first[2]; i[2] <= last[2]; ++i[2]) {
+  for (i[0] = first[0]; i[0] <= last[0]; ++i[0])
+    for (i[1] = first[1]; i[1] <= last[1]; ++i[1])
+      for (i[2] = first[2]; i[2] <= last[2]; ++i[2])
         for (i[3] = first[3]; i[3] <= last[3]; ++i[3]) visit(i);
-      }
-    }
-  }
+}
+
+template <class Visit>
+void for_each_below(const Index& shape, const Visit& visit) {
+  for_each_between({}, {shape[0] - 1, shape[1] - 1, shape[2] - 1, shape[3] - 1}, visit);
 }
 
 /// A function's values on a block-sparse grid: what the density layer hands to the topology layer.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rkpd/execution.hpp"
+#include "support/memory.hpp"
 
 namespace rkpd {
 
@@ -84,7 +85,7 @@ class PerWorker {
   T& local() { return slots_[worker_index()].value; }
 
  private:
-  struct alignas(64) Slot {
+  struct alignas(kCacheLine) Slot {
     T value{};
   };
   std::vector<Slot> slots_ = std::vector<Slot>(worker_count());

@@ -21,17 +21,17 @@ std::string tuple_text(std::span<const std::int64_t> numbers) {
 }
 
 void check_shape(std::size_t size, const std::vector<std::int64_t>& shape) {
-  const auto refuse = [&](const auto&... reason) {
-    require(false, "values has shape ", tuple_text(shape), reason...);
+  const auto refuse_shape = [&](const auto&... reason) {
+    refuse("values has shape ", tuple_text(shape), reason...);
   };
-  if (shape.empty() || shape.size() > kMaxGridDim) refuse("; it must have 1 to ", kMaxGridDim, " axes");
+  if (shape.empty() || shape.size() > kMaxGridDim) refuse_shape("; it must have 1 to ", kMaxGridDim, " axes");
   double nodes = 1;
   for (const std::int64_t length : shape) {
-    if (length < 1) refuse("; every axis needs at least one value");
+    if (length < 1) refuse_shape("; every axis needs at least one value");
     nodes *= length;
   }
-  if (nodes > kMaxNodes) refuse(", past the limit of ", kMaxNodes, " values; crop or downsample it");
-  if (nodes != size) refuse(" but holds ", size, " values; give one for each node");
+  if (nodes > kMaxNodes) refuse_shape(", past the limit of ", kMaxNodes, " values; crop or downsample it");
+  if (nodes != size) refuse_shape(" but holds ", size, " values; give one for each node");
 }
 
 Index index_at(std::int64_t position, const std::vector<std::int64_t>& shape) {
@@ -44,8 +44,8 @@ Index index_at(std::int64_t position, const std::vector<std::int64_t>& shape) {
 [[noreturn]] void refuse_nan(std::span<const double> values, const std::vector<std::int64_t>& shape) {
   const auto first = std::ranges::find_if(values, [](double value) { return std::isnan(value); });
   const Index index = index_at(first - values.begin(), shape);
-  throw std::invalid_argument(join("values has a NaN at index ", tuple_text({index.data(), shape.size()}),
-                                   "; fill it, for instance with an infinity"));
+  refuse("values has a NaN at index ", tuple_text({index.data(), shape.size()}),
+         "; fill it, for instance with an infinity");
 }
 
 // Axes of length 1 change no homology.

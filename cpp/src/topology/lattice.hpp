@@ -87,16 +87,6 @@ class Lattice {
   std::vector<std::array<std::uint32_t, 2 * kMaxGridDim>> neighbours_;
 };
 
-/// Calls visit(index) for each index below `shape`, in C order.
-template <class Visit>
-void for_each_below(const Index& shape, const Visit& visit) {
-  Index i;
-  for (i[0] = 0; i[0] < shape[0]; ++i[0])
-    for (i[1] = 0; i[1] < shape[1]; ++i[1])
-      for (i[2] = 0; i[2] < shape[2]; ++i[2])
-        for (i[3] = 0; i[3] < shape[3]; ++i[3]) visit(i);
-}
-
 inline std::int64_t dot(const Index& a, const Index& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }

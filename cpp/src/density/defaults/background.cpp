@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "density/defaults/hull.hpp"
+#include "support/gamma.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -30,10 +31,7 @@ constexpr double kOversizeShare = 0.12;
 
 // That of the Gaussian with the same volume.
 double bandwidth_of_unit_ball(std::size_t dim) {
-  double log_factorial = 0;  // Of dim / 2. std::lgamma is not safe in threads.
-  for (std::size_t twice = dim; twice > 1; twice -= 2) log_factorial += std::log(twice / 2.0);
-  if (dim % 2 == 1) log_factorial += std::log(std::numbers::pi / 4) / 2;
-  return std::exp(-log_factorial / dim) / std::numbers::sqrt2;
+  return std::exp(-log_gamma_of_half(dim / 2.0 + 1) / dim) / std::numbers::sqrt2;
 }
 
 struct ProbeBall {

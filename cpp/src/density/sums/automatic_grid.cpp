@@ -49,7 +49,7 @@ std::vector<Index> AutomaticGrid::tiles_near(const KdTree& tree, double reach) c
       first[axis] = static_cast<std::int64_t>(std::floor((box.low[axis] - reach + step_) / length));
       last[axis] = static_cast<std::int64_t>(std::floor((box.high[axis] + reach) / length));
     }
-    for_indices(first, last, [&](const Index& tile) {
+    for_each_between(first, last, [&](const Index& tile) {
       double squared = 0;
       for (std::size_t axis = 0; axis < dim_; ++axis) {
         const double low = tile[axis] * length, high = low + length - step_;

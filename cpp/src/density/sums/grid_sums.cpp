@@ -166,14 +166,14 @@ Canvas Canvas::over(const Grid& grid, std::span<double> values) {
   const std::size_t dim = grid.dim();
   const std::int64_t side = tile_side(dim);
   Canvas canvas{};
-  Index shape{1, 1, 1, 1}, last{};
+  Index shape{1, 1, 1, 1}, tiles{1, 1, 1, 1};
   for (std::size_t axis = 0; axis < dim; ++axis) {
     canvas.frame.origin[axis] = grid.lower()[axis];
     canvas.frame.step[axis] = grid.step()[axis];
     shape[axis] = grid.shape()[axis];
-    last[axis] = (shape[axis] - 1) / side;
+    tiles[axis] = (shape[axis] - 1) / side + 1;
   }
-  for_indices({}, last, [&](const Index& position) {
+  for_each_below(tiles, [&](const Index& position) {
     NodeView tile{{}, {}, strides_of(shape), values.data()};
     for (std::size_t axis = 0; axis < dim; ++axis) {
       tile.first[axis] = position[axis] * side;

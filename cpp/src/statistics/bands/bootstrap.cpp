@@ -4,7 +4,7 @@
 #include <limits>
 #include <random>
 
-#include "density/dtm.hpp"
+#include "density/dtm/dtm.hpp"
 #include "rkpd/distances.hpp"
 #include "statistics/bands/bands.hpp"
 #include "statistics/bands/level_errors.hpp"

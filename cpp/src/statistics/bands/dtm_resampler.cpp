@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "density/dtm.hpp"
+#include "density/dtm/dtm.hpp"
 #include "statistics/bands/resampler.hpp"
 #include "support/median.hpp"
 

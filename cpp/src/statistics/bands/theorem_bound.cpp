@@ -39,11 +39,11 @@ Constants constants(const Absolute&) {
 }
 
 Constants constants(const Cauchy&) {
-  throw std::invalid_argument(join("Theorem 4.4 needs a convex loss, and Cauchy's is not", kWayOut));
+  refuse("Theorem 4.4 needs a convex loss, and Cauchy's is not", kWayOut);
 }
 
 Constants constants(const Hampel&) {
-  throw std::invalid_argument(join("Theorem 4.4 needs a convex loss, and Hampel's is not", kWayOut));
+  refuse("Theorem 4.4 needs a convex loss, and Hampel's is not", kWayOut);
 }
 
 // From eq. 24, with the least gamma allowed. C = 1 meets C > 3 - log(9 a) for every a > 1.

@@ -21,8 +21,8 @@ void check_bars(BarSpan bars, std::size_t diagram) {
     if (low <= high && in_range(low) && in_range(high)) continue;
     require(low <= high, "row ", row, " of diagram ", diagram, " is (", low, ", ", high,
             "); rows must be (low, high) without NaN, so swap the columns of superlevel (birth, death) rows");
-    require(false, "row ", row, " of diagram ", diagram, " is (", low, ", ", high, "), past the limit of ",
-            kMaxLevel, "; rescale it, or write an end that never comes as infinity");
+    refuse("row ", row, " of diagram ", diagram, " is (", low, ", ", high, "), past the limit of ", kMaxLevel,
+           "; rescale it, or write an end that never comes as infinity");
   }
 }
 

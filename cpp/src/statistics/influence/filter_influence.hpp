@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "density/dtm.hpp"
+#include "density/dtm/dtm.hpp"
 #include "density/filter.hpp"
 
 namespace rkpd {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "density/dtm_grid.hpp"
+#include "density/dtm/dtm_grid.hpp"
 #include "density/filter.hpp"
 #include "spatial/neighbours.hpp"
 #include "support/memory.hpp"

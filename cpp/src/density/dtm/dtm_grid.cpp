@@ -1,4 +1,4 @@
-#include "density/dtm_grid.hpp"
+#include "density/dtm/dtm_grid.hpp"
 
 #include <algorithm>
 #include <array>

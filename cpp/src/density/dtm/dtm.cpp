@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "density/dtm.hpp"
-#include "density/dtm_mass.hpp"
+#include "density/dtm/dtm.hpp"
+#include "density/dtm/dtm_mass.hpp"
 #include "support/arrays.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"

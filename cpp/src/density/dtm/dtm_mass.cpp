@@ -1,4 +1,4 @@
-#include "density/dtm_mass.hpp"
+#include "density/dtm/dtm_mass.hpp"
 
 #include <algorithm>
 #include <vector>
