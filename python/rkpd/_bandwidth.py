@@ -3,10 +3,7 @@
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    as_integer,
-    as_points,
-)
+from rkpd._arguments import as_integer, as_points
 from rkpd._execution import execution
 
 

@@ -6,11 +6,7 @@ from typing import TypeAlias
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_pairs,
-    check_type,
-)
+from rkpd._arguments import Array, as_pairs, check_type
 from rkpd._diagram import Diagram
 
 DiagramLike: TypeAlias = Diagram | ArrayLike

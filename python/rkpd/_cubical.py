@@ -5,13 +5,7 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    as_array,
-    as_choice,
-    as_flag,
-    as_integer,
-    optional,
-)
+from rkpd._arguments import as_array, as_choice, as_flag, as_integer, optional
 from rkpd._diagram import Diagram
 from rkpd._execution import execution
 

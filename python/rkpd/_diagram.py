@@ -7,14 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_flag,
-    as_integer,
-    as_pairs,
-    check_type,
-    optional,
-)
+from rkpd._arguments import Array, as_flag, as_integer, as_pairs, check_type, optional
 from rkpd._confidence import ConfidenceBand
 from rkpd._execution import execution
 

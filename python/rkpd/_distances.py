@@ -8,11 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_dim,
-    as_number,
-)
+from rkpd._arguments import Array, as_dim, as_number
 from rkpd._bars import DiagramLike, as_bars, as_batch, check_diagram
 from rkpd._diagram import Diagram
 from rkpd._execution import execution

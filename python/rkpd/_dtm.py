@@ -5,13 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_number,
-    as_points,
-    as_sample_weight,
-    optional,
-)
+from rkpd._arguments import Array, as_number, as_points, as_sample_weight, optional
 from rkpd._execution import execution
 from rkpd._filter import FilterFunction
 

@@ -10,12 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rkpd._arguments import (
-    Array,
-    as_array,
-    as_flag,
-    as_integer,
-)
+from rkpd._arguments import Array, as_array, as_flag, as_integer
 from rkpd._bars import check_batch, check_diagram
 from rkpd._diagram import MAX_DIMENSION, Diagram
 

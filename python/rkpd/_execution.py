@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from rkpd import _core
-from rkpd._arguments import (
-    as_integer,
-)
+from rkpd._arguments import as_integer
 
 Report = Callable[[str, float], object]
 

@@ -5,13 +5,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_array,
-    as_integer,
-    as_points,
-    optional,
-)
+from rkpd._arguments import Array, as_array, as_integer, as_points, optional
 from rkpd._confidence import BandMethod, ConfidenceBand, band_options
 from rkpd._diagram import Diagram
 from rkpd._execution import execution

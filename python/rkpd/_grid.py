@@ -7,12 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_array,
-    as_integer,
-    check_type,
-)
+from rkpd._arguments import Array, as_array, as_integer, check_type
 
 
 @dataclass(frozen=True, init=False)

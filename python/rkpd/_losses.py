@@ -6,10 +6,7 @@ Residuals lie in [0, sqrt(2)] whatever the data's units. A point's weight is phi
 from dataclasses import dataclass, fields
 
 from rkpd import _core
-from rkpd._arguments import (
-    as_array,
-    as_number,
-)
+from rkpd._arguments import as_array, as_number
 
 
 @dataclass(frozen=True)

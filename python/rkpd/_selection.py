@@ -5,13 +5,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_array,
-    as_dim,
-    check_type,
-    optional,
-)
+from rkpd._arguments import Array, as_array, as_dim, check_type, optional
 from rkpd._confidence import BandMethod, band_options
 from rkpd._density import Density
 from rkpd._execution import execution

@@ -5,15 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from rkpd import _core
-from rkpd._arguments import (
-    Array,
-    as_choice,
-    as_dim,
-    as_integer,
-    as_number,
-    as_two_numbers,
-    optional,
-)
+from rkpd._arguments import Array, as_choice, as_dim, as_integer, as_number, as_two_numbers, optional
 from rkpd._bars import DiagramLike, as_batch
 from rkpd._execution import execution
 

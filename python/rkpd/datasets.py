@@ -11,12 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rkpd._arguments import (
-    Array,
-    as_array,
-    as_integer,
-    as_number,
-)
+from rkpd._arguments import Array, as_array, as_integer, as_number
 
 __all__ = ["annulus", "circle", "outline", "random_circles", "two_rings"]
 

@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rkpd._arguments import (
-    Array,
-)
+from rkpd._arguments import Array
 from rkpd.cli._columns import coordinate_columns, find_column, label
 from rkpd.cli._layout import SAMPLE_LINES, Format, find_layout
 from rkpd.cli._text import Lines, TextRows, read_text

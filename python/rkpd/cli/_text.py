@@ -12,9 +12,7 @@ import pyarrow.csv
 import webencodings
 from numpy.typing import NDArray
 
-from rkpd._arguments import (
-    Array,
-)
+from rkpd._arguments import Array
 from rkpd.cli._columns import label
 from rkpd.cli._layout import Layout, is_number, split
 

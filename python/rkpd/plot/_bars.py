@@ -8,11 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from rkpd._arguments import (
-    Array,
-    as_integer,
-    check_type,
-)
+from rkpd._arguments import Array, as_integer, check_type
 from rkpd._confidence import ConfidenceBand
 from rkpd._diagram import Diagram
 from rkpd._subset import which_are_in

@@ -10,10 +10,7 @@ from matplotlib.colors import ListedColormap, Normalize, PowerNorm
 from matplotlib.patheffects import withStroke
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from rkpd._arguments import (
-    Array,
-    check_type,
-)
+from rkpd._arguments import Array, check_type
 from rkpd._diagram import Diagram
 from rkpd._filter import FilterFunction
 from rkpd._grid import Grid

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from rkpd._arguments import (
-    check_type,
-)
+from rkpd._arguments import check_type
 from rkpd._confidence import ConfidenceBand
 from rkpd._diagram import Diagram
 from rkpd._filter import FilterFunction

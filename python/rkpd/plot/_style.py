@@ -11,9 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from rkpd._arguments import (
-    check_type,
-)
+from rkpd._arguments import check_type
 
 # From Okabe and Ito's palette, which stays distinct under colour blindness.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7")

@@ -10,10 +10,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from rkpd._arguments import (
-    Array,
-    check_type,
-)
+from rkpd._arguments import Array, check_type
 from rkpd._filter import FilterFunction
 from rkpd.plot._style import axes_or_new
 

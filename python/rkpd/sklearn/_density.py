@@ -7,10 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from rkpd._arguments import (
-    Array,
-    as_number,
-)
+from rkpd._arguments import Array, as_number
 from rkpd._density import Kernel
 from rkpd._fit import MAX_ITER, TOL, robust_kde
 from rkpd._losses import Loss

@@ -11,11 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
-from rkpd._arguments import (
-    Array,
-    as_array,
-    as_points,
-)
+from rkpd._arguments import Array, as_array, as_points
 from rkpd._density import Kernel
 from rkpd._diagram import Diagram
 from rkpd._fit import diagram, kde

@@ -11,10 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rkpd._arguments import (
-    Array,
-    as_flag,
-)
+from rkpd._arguments import Array, as_flag
 from rkpd._bars import DiagramLike, check_batch
 from rkpd._diagram import Diagram
 from rkpd._vectors import Curves, Images, Range, Weight, betti_curves, landscapes, persistence_images

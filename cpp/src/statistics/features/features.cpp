@@ -12,9 +12,8 @@ template <class Source>
 const Source& source_of(const Diagram& diagram, std::string_view what, std::string_view makers) {
   const auto* source = dynamic_cast<const Source*>(diagram.contents().source.get());
   if (source) return *source;
-  throw std::invalid_argument(
-      join("this diagram has no ", what, ", which need one straight from ", makers,
-           ", not made from pairs, loaded or unpickled; compute it again from the data"));
+  refuse("this diagram has no ", what, ", which need one straight from ", makers,
+         ", not made from pairs, loaded or unpickled; compute it again from the data");
 }
 
 const FilterSource& points_source(const Diagram& diagram) {
