@@ -108,7 +108,7 @@ TEST_CASE("a faint ring beside a crowded one lowers the ramp") {
   options.bandwidth = 0.15;
   const Density density = robust_kde({coordinates, 2}, options, on_threads(2));
   const std::vector<double>& weights = density.fit().weights;
-  CHECK(std::get<Hampel>(density.loss()).ramp.value()[2] > 0);
+  CHECK(std::get<Hampel>(density.loss()).ramp.value_or(std::array<double, 3>{})[2] > 0);
   CHECK(std::count(weights.begin(), weights.begin() + kFaint, 0.0) < 0.05 * kFaint);
 }
 

@@ -26,12 +26,8 @@ std::vector<double> relative_mass(std::span<const double> sample_weight) {
   return mass;
 }
 
-ScaledKernel resolve_kernel(const DensityOptions& options, const std::optional<Survey>& survey) {
-  ScaledKernel kernel{options.kernel, options.bandwidth.value_or(1), options.tol};
-  check_kernel(kernel);
-  if (options.bandwidth) return kernel;
-  const Stage stage("choosing the bandwidth");
-  kernel.bandwidth = default_bandwidth(*survey) / standard_deviation(kernel.kind, survey->sites.dim());
+ScaledKernel with_default_bandwidth(ScaledKernel kernel, const Survey& survey) {
+  kernel.bandwidth = default_bandwidth(survey) / standard_deviation(kernel.kind, survey.sites.dim());
   check_kernel(kernel);
   return kernel;
 }
@@ -58,19 +54,21 @@ std::vector<std::string> warnings_about(Points points, const ScaledKernel& kerne
 Density fit_density(Points points, const DensityOptions& options, const Loss& loss) {
   check_sample(points, options.sample_weight);
   check_loss(loss);
+  ScaledKernel kernel{options.kernel, options.bandwidth.value_or(1), options.tol};
+  check_kernel(kernel);
   require(options.max_iter >= 1, "max_iter is ", options.max_iter, "; it must be at least 1");
   require_memory(points.size() * (60.0 + 16 * points.dim), "the fit", "take a sample of the points");
 
   DensityFit fit;
   fit.sample_weight = relative_mass(options.sample_weight);
-  std::optional<Survey> survey;
   std::vector<double> trusted;
-  if (is_default(loss) || !options.bandwidth) {
+  if (is_default(loss) || !options.bandwidth) trusted = without_placeholders(points, fit.sample_weight);
+  std::optional<Survey> survey;
+  if ((is_default(loss) && !count_ramp(loss)) || !options.bandwidth) {
     const Stage stage("surveying the cloud");
-    trusted = without_placeholders(points, fit.sample_weight);
-    if (!options.bandwidth || !count_ramp(loss)) survey.emplace(points, trusted);
+    survey.emplace(points, trusted);
+    if (!options.bandwidth) kernel = with_default_bandwidth(kernel, *survey);
   }
-  const ScaledKernel kernel = resolve_kernel(options, survey);
   fit.kernel = kernel.kind;
   fit.bandwidth = kernel.bandwidth;
   fit.tol = kernel.tol;
