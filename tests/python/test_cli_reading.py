@@ -146,6 +146,7 @@ def test_lines_are_counted_through_long_text_and_many_blocks(read):
         ("x;y\n1,5;2,5\n1.234;4,5\n", "line 3: x is '1.234'"),
         ("x\n1,5\n2,5\n", "line 1: it has 1 field where other rows have 2"),
         ("0,1\n0.5,0.25\n0.75,0.5\n", "--header or --no-header"),
+        ("x [nm],y_um\n1.5,2.5\n", "differ in unit"),
         ("lat,long,mag\n1.5,2.5,3.5\n", "pass --columns.* 1 'lat', 2 'long', 3 'mag'"),
         ("id,value\n1,2.5\n2,3.5\n3,1.5\n", "pass --columns"),
         ("id,count\n1,7\n2,3\n3,9\n", "pass --columns"),

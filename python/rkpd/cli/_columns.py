@@ -7,6 +7,7 @@ from rkpd.cli._layout import numeric_columns
 
 _UNIT = re.compile(r"\s*(\[.*\]|\(.*\))$")
 _AXIS = re.compile(r"([xyz])(?:[_ ]([nu\u03bc\ufffdmck]?m|px))?")
+_LENGTH_UNIT = re.compile(r"[_ \[(]([nu\u03bc\ufffdmck]?m|px)[\])]?$")
 _MOST_LISTED = 30
 
 
@@ -43,7 +44,13 @@ def _named_axes(names: list[str]) -> list[int]:
     axes = sorted(
         (m[1], column) for column, name in enumerate(names) if (m := _AXIS.fullmatch(_forms(name)[1]))
     )
-    return [column for _, column in axes] if "".join(axis for axis, _ in axes) in ("xy", "xyz") else []
+    if "".join(axis for axis, _ in axes) not in ("xy", "xyz"):
+        return []
+    chosen = [names[column] for _, column in axes]
+    units = {m[1].replace("\u03bc", "u") for name in chosen if (m := _LENGTH_UNIT.search(name.casefold()))}
+    if len(units) > 1:
+        raise ValueError(f"the columns {', '.join(map(repr, chosen))} differ in unit; convert them to one")
+    return [column for _, column in axes]
 
 
 def _whole_table(names: list[str], sample: list[list[str]]) -> list[int]:
