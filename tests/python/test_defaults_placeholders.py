@@ -50,3 +50,16 @@ def test_a_far_cluster_and_a_column_of_categories_are_kept():
     assert not rkpd.robust_kde(np.r_[ring, np.round(ring[:300] - 9999, 1)]).rejected.any()
     layers = np.c_[np.tile(ring, (3, 1)), np.repeat([0, 1, 500], len(ring))]
     assert not rkpd.robust_kde(layers).rejected.any()
+
+
+def test_repeated_far_values_that_are_no_codes_are_kept():
+    rng = np.random.default_rng(0)
+    wall = np.c_[np.full(300, 30), rng.uniform(-1, 1, 300)]
+    for rest, far in (
+        (rng.normal(0, 4, (1000, 2)).round(), rng.normal(100, 0.35, (1000, 2)).round()),
+        (rng.poisson(10, 500), rng.integers(998, 1001, 500)),
+        (rng.poisson(8, 700), np.full(300, 255)),
+        (rng.normal(100, 1.5, 300), np.zeros(700)),
+        (rkpd.datasets.circle(500, spread=0.05, seed=0), wall),
+    ):
+        assert not rkpd.robust_kde(np.r_[rest, far]).rejected[len(rest) :].any()

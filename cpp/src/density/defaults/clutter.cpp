@@ -24,6 +24,12 @@ constexpr double kLeastClutterShare = 0.025;
 // Values of `Counts::valley`. Overlapping Gaussian blobs give about 1, and a plate under clutter up to 1.5.
 constexpr double kDeepValley = 0.15, kClearValley = 0.58, kNoValley = 0.7, kSlope = 2;
 
+// Above this share of the features' count, the level between them may be the pass between overlapping blobs,
+// and a third blob may be no higher. It is clutter only if most of that rate also fills much of the space
+// around them.
+constexpr double kStrongClutter = 0.27, kEvenShare = 0.75, kBareOnALine = 0.55;
+constexpr double kWideTrim = 0.002;
+
 // 0 at `from`, 1 at `to`, and level beyond them.
 double rise(double x, double from, double to) { return std::clamp((x - from) / (to - from), 0.0, 1.0); }
 
@@ -39,6 +45,13 @@ double even_clutter(const Survey& survey, const Counts& counts, double bandwidth
   const bool apart =
       counts.features(clutter) > least_contrast * clutter && counts.valley(clutter) < highest_valley;
   return bare > least_bare && apart ? clutter : 0;
+}
+
+// Within the hull of all but the sites far below this count, such as outliers.
+bool surrounds_features(const Sites& sites, const Counts& counts, double clutter, double bandwidth) {
+  const Background wide(sites, counts.sites().subspan(counts.below(clutter / 4)), kWideTrim);
+  return wide.under_gaussian(bandwidth) > kEvenShare * clutter &&
+         (wide.dim() > 1 || wide.bare_share() > kBareOnALine);
 }
 
 // Sparse or uneven clutter still shows between the features, where it matters. So do the flanks of
@@ -57,7 +70,10 @@ double clutter_between_features(const Survey& survey, const Counts& counts, doub
   const double patches = counts.values()[counts.below(std::sqrt(even * features)) / 2];
   const double clutter =
       std::lerp(even, std::max(even, patches), rise(counts.valley(even), kDeepValley, 2 * kDeepValley));
-  return clutter * rise(counts.valley(clutter), kNoValley, kClearValley);
+  const double trusted = clutter * rise(counts.valley(clutter), kNoValley, kClearValley);
+  // A line has no holes, so there anything between features may be a pass.
+  const bool may_be_a_pass = even > kStrongClutter * features || overall.dim() == 1;
+  return trusted > 0 && may_be_a_pass && !surrounds_features(sites, counts, even, bandwidth) ? 0 : trusted;
 }
 
 }  // namespace

@@ -15,18 +15,33 @@ constexpr std::size_t kSampleSize = 4096;
 constexpr double kFeatureQuantile = 0.3;
 constexpr int kValleySteps = 16;
 
+double distance(const KdTree& tree, Row a, Row b) {
+  double length = 0;
+  for (std::size_t j = 0; j < tree.dim(); ++j) length = std::hypot(length, tree.axis(j)[a] - tree.axis(j)[b]);
+  return length;
+}
+
 }  // namespace
 
-Counts::Counts(const Sites& sites, const KdTree& tree, std::span<const double> counts)
-    : sites_(sites.sample(kSampleSize)), unit_weight_(sites.unit_weight()) {
+Counts::Counts(const Sites& sites, const KernelSums& sums, std::span<const double> counts)
+    : unit_weight_(sites.unit_weight()) {
+  const KdTree& tree = sums.tree();
   Buffer<Row> position_of(tree.size());
   for_each_index(tree.size(), [&](std::size_t i) { position_of[tree.rows()[i]] = i; });
-  const auto position = [&](Row site) { return position_of[sites.row(site)]; };
-  const auto count = [&](Row site) { return std::max(counts[position(site)] - sites.weight(site), 0.0); };
-  std::ranges::stable_sort(sites_, {}, count);
-  for (const Row site : sites_) {
-    values_.push_back(count(site) / unit_weight_);
-    positions_.push_back(position(site));
+  std::vector<std::pair<double, Row>> sample;
+  for (const Row site : sites.sample(kSampleSize)) {
+    const Row position = position_of[sites.row(site)];
+    double count = counts[position] - sites.weight(site);
+    for (const auto [row, excess] : sites.atoms()) {
+      if (row != sites.row(site)) count -= excess * sums.kernel()(distance(tree, position, position_of[row]));
+    }
+    sample.emplace_back(std::max(count, 0.0), site);
+  }
+  std::ranges::stable_sort(sample, {}, &std::pair<double, Row>::first);
+  for (const auto& [count, site] : sample) {
+    values_.push_back(count / unit_weight_);
+    sites_.push_back(site);
+    positions_.push_back(position_of[sites.row(site)]);
   }
 }
 

@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "density/defaults/sites.hpp"
+#include "density/sums/kernel_sums.hpp"
 
 namespace rkpd {
 
-/// The plain KDE's kernel counts at a sample of the sites, in their masses and without a site's own.
+/// The plain KDE's kernel counts at a sample of the sites, in their masses without a site's own.
+/// An atom counts as an ordinary site: beside it, all else would look like clutter.
 class Counts {
  public:
-  /// `counts` has one for each point of `tree`, in its order.
-  Counts(const Sites& sites, const KdTree& tree, std::span<const double> counts);
+  /// `counts` has one for each point of the tree of `sums`, in its order.
+  Counts(const Sites& sites, const KernelSums& sums, std::span<const double> counts);
 
   /// Rising, and in the same order the sites and their positions in the tree.
   std::span<const double> values() const { return values_; }

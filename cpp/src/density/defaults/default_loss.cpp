@@ -89,7 +89,7 @@ RampFit fit_default_loss(const KernelSums& sums, std::span<const double> mass, s
                          const Stopping& stopping) {
   if (!survey) throw std::logic_error("the default loss needs a survey");
   Kirwls plain(sums, mass);
-  const Counts counts(survey->sites, sums.tree(), plain.counts());
+  const Counts counts(survey->sites, sums, plain.counts());
   const std::size_t dim = survey->background.dim();
   const double bandwidth = gaussian_bandwidth(sums.kernel(), dim);
   const double clutter = clutter_count(*survey, counts, bandwidth / survey->sites.scale());

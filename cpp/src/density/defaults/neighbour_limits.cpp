@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "density/defaults/rounding.hpp"
 #include "density/weighted_quantile.hpp"
 
 namespace rkpd {
@@ -79,7 +80,8 @@ NeighbourLimits neighbour_limits(const Survey& survey) {
     // The floor gives the sites of a featureless cloud equal votes.
     votes[i] = std::pow(std::max(1 - background.in_ball(far[i]) / most, 0.1), 2);
   }
-  const double narrowest = weighted_quantile(near, votes, 0.5), median = weighted_quantile(far, votes, 0.5);
+  const double narrowest = std::max(weighted_quantile(near, votes, 0.5), rounding_step(sites));
+  const double median = weighted_quantile(far, votes, 0.5);
   const double sparse = widest_for_sparse_part(survey, anchors, far, most + 1, median);
   // A bandwidth that suits the sparse part may span the whole of a dense one.
   if (sparse > median) return {narrowest, sparse, static_cast<double>(sites.size())};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "support/arrays.hpp"
@@ -16,6 +17,23 @@ constexpr std::size_t kEndValues = 8;
 // In widths of the cloud: how far out one value of a row must lie, or each of two, as in (-999, -999) among
 // longitudes and latitudes.
 constexpr double kFarAlone = 10, kFarTogether = 2;
+
+// A code lies this share of its overhang from any other value, as the steps of a rounded far cluster do not.
+constexpr double kIsolation = 0.05;
+// In widths of the cloud: so far out, any repeated value is a code, such as the largest float.
+constexpr double kFillValue = 1e6;
+
+// Such as -99, 8888 and -999.9, also from single precision. By its place alone, a code cannot be told from a
+// count of 0, a saturated reading or a wall, and losing those would be worse than keeping a code.
+bool looks_like_a_code(double value) {
+  const double size = std::abs(value), power = std::pow(10, std::ceil(std::log10(size)));
+  for (const double digit : {7, 8, 9}) {
+    for (const double last : {1.0, 0.1, 0.01}) {
+      if (power >= 100 && std::abs(digit * (power - last) / 9 - size) < last / 10) return true;
+    }
+  }
+  return false;
+}
 
 // The least distinct values of a column, rising, and the mass of the rows that hold each.
 class End {
@@ -40,10 +58,14 @@ class End {
 
   double operator[](std::size_t rank) const { return values_[rank]; }
 
-  /// How far this value lies beyond those that are above suspicion, if it is repeated, and else 0.
+  /// How far this value lies beyond those that are above suspicion, if it is repeated and isolated, and else
+  /// 0.
   double overhang(double value) const {
     for (std::size_t rank = 0; rank < kSuspects; ++rank) {
-      if (values_[rank] == value && masses_[rank] > 1) return values_[kSuspects] - value;
+      if (values_[rank] != value || masses_[rank] <= 1) continue;
+      const double beyond = values_[kSuspects] - value;
+      const double gap = std::min(values_[rank + 1] - value, rank > 0 ? value - values_[rank - 1] : beyond);
+      return gap > kIsolation * beyond ? beyond : 0;
     }
     return 0;
   }
@@ -105,6 +127,7 @@ std::vector<double> without_placeholders(Points points, std::span<const double> 
     int signs = 0;
     for (std::size_t j = 0; j < points.dim; ++j) {
       const double overhang = columns[j].overhang(points[i][j]);
+      if (overhang == 0 || (overhang < kFillValue * width && !looks_like_a_code(points[i][j]))) continue;
       signs += (overhang > kFarTogether * width) + (overhang > kFarAlone * width);
     }
     if (signs >= 2) kept[i] = 0;

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "density/defaults/float_noise.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -19,6 +20,8 @@ constexpr double kStrayShare = 0.2, kMostStrays = 100;
 constexpr double kStrayDistance = 10;
 // Masses are capped at this quantile, or one row repeated very often would stand for the whole cloud.
 constexpr double kCapQuantile = 0.99;
+// An atom is above the cap by this factor, and has this share of all the weight.
+constexpr double kAtomFactor = 8, kAtomShare = 0.01;
 // Irrational, so that no sample falls on the border between two sites.
 constexpr double kSampleOffset = 0.4142135623730951;
 
@@ -33,6 +36,8 @@ double square(double x) { return x * x; }
 
 Sites::Sites(Points points, std::span<const double> sample_weight) {
   build(points);
+  const Buffer<double> snapped = without_float_noise(tree(), walk_);
+  if (!snapped.empty()) build(points = {snapped, points.dim});
   const auto repeat = [&](Row a, Row b) { return same_position(a, b); };
   if (!sample_weight.empty() || std::adjacent_find(walk_.begin(), walk_.end(), repeat) != walk_.end()) {
     merge_rows(points, sample_weight);
@@ -118,6 +123,10 @@ void Sites::scale_masses() {
   checkpoint();
   std::nth_element(masses.begin(), rank, masses.end());
   const double cap = *rank;
+  const double heavy = std::max(kAtomFactor * cap, kAtomShare * std::reduce(masses.begin(), masses.end()));
+  for (std::size_t i = 0; i < weights_.size(); ++i) {
+    if (weights_[i] > heavy) atoms_.push_back({rows_[i], weights_[i] - cap});
+  }
 
   checkpoint();
   mass_before_.assign(size() + 1, 0);

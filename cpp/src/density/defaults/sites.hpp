@@ -36,6 +36,14 @@ class Sites {
   double weight(Row site) const { return weights_.empty() ? 1 : weights_[tree().rows()[site]]; }
   double mass(Row site) const { return by_mass_->weight_at(site); }
 
+  /// A position that far outweighs the others, such as 0 in censored data: a row there, and its excess
+  /// weight.
+  struct Atom {
+    Row row;
+    double excess;
+  };
+  std::span<const Atom> atoms() const { return atoms_; }
+
   /// The radii of the smallest balls about these centres that hold so much mass, or so many sites.
   std::vector<double> radii_of_mass(Points centres, double mass) const {
     return radii(*by_mass_, centres, mass);
@@ -68,6 +76,7 @@ class Sites {
   KdTree::NodeId core_ = KdTree::kRoot;
   double zoom_ = 1;  // A power of two, so that scaling is exact.
   double unit_weight_ = 1;
+  std::vector<Atom> atoms_;
   // These three are empty if the rows are distinct and unweighted.
   Buffer<Row> rows_;
   Buffer<double> weights_;
