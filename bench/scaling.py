@@ -18,8 +18,8 @@ CLUTTER = 0.4
 CHUNK = 100_000
 
 
-def measure(shape: str, size: int) -> tuple[float, float, float]:
-    """The best seconds at one and at two threads, and the peak bytes a point beyond the input."""
+def measure(shape: str, size: int) -> tuple[float, float, float, float]:
+    """Seconds at one thread, first and best; the best at two; and the peak bytes a point beyond the input."""
     # Drawn in chunks, so that the generator's own temporaries do not set the peak.
     chunk = min(size, CHUNK)
     points = np.empty((size, 3 if shape == "sphere" else 2))
@@ -28,28 +28,29 @@ def measure(shape: str, size: int) -> tuple[float, float, float]:
             :chunk
         ]
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-    best = [np.inf, np.inf]
-    for _ in range(int(np.clip(3e6 / size, 2, 30))):
-        for threads in (1, 2):
+    times: dict[int, list[float]] = {1: [], 2: []}
+    for _ in range(int(np.clip(3e6 / size, 3, 30))):
+        for threads in times:
             start_time = time.perf_counter()
             rkpd.diagram(points, threads=threads)
-            best[threads - 1] = min(best[threads - 1], time.perf_counter() - start_time)
+            times[threads].append(time.perf_counter() - start_time)
     peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return best[0], best[1], (peak - resident) / size
+    return times[1][0], min(times[1]), min(times[2]), (peak - resident) / size
 
 
 def main() -> None:
     largest = float(sys.argv[1]) if sys.argv[1:] else 1e7
-    print("shape           points  1 thread, s  growth  2 threads, s  gain  bytes a point")
+    print(f"{'shape':16}points  1st call, s  growth  1 thread, s  growth  2 threads, s  gain  bytes a point")
     # A new process for each case, since a peak of memory cannot be reset.
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for shape in ("two_rings", "sphere"):
-            previous = np.nan
+            last_first = last_one = np.nan
             for size in (10**power for power in range(3, int(np.log10(largest)) + 1)):
-                one, two, memory = pool.apply(measure, (shape, size))
-                times = f"{one:13.4f}{one / previous:8.1f}{two:14.4f}{one / two:6.2f}"
+                first, one, two, memory = pool.apply(measure, (shape, size))
+                times = f"{first:13.4f}{first / last_first:8.1f}{one:13.4f}{one / last_one:8.1f}"
+                times += f"{two:14.4f}{one / two:6.2f}"
                 print(f"{shape:10}{size:12,}{times}{memory:15.0f}", flush=True)
-                previous = one
+                last_first, last_one = first, one
 
 
 if __name__ == "__main__":
