@@ -27,6 +27,7 @@ class Bumps : public Filter {
         weights_(points().size(), 1),
         superlevel_(superlevel) {
     weights_.back() = 0;
+    field_ = sum_bumps();
   }
 
   Points points() const override { return {coordinates_, dim_}; }
@@ -36,7 +37,10 @@ class Bumps : public Filter {
   bool superlevel() const override { return superlevel_; }
   double level(double value) const override { return superlevel_ ? value : 100 - value; }
 
-  Field field(const std::optional<Grid>&) const override {
+  Field field(const std::optional<Grid>&) const override { return field_; }
+
+ private:
+  Field sum_bumps() const {
     Field field;
     field.dim = dim_;
     field.is_density = true;
@@ -48,19 +52,21 @@ class Bumps : public Filter {
       for (std::int64_t i = 0; i < side; ++i) field.offsets[axis].push_back(i);
     }
     std::map<Index, std::vector<double>> tiles;
+    const std::size_t size = field.tile_size();
+    const Index strides = strides_of(field.tile_shape);
     for (std::size_t row = 0; row + 1 < points().size(); ++row) {
+      const double* point = Bumps::points()[row];
       for_each_below(box, [&](const Index& offset) {
         Index position{}, local{};
         double squared = 0;
         for (std::size_t axis = 0; axis < dim_; ++axis) {
-          const std::int64_t node = std::llround(points()[row][axis]) + offset[axis] - 4;
+          const std::int64_t node = std::llround(point[axis]) + offset[axis] - 4;
           position[axis] = node / side;
           local[axis] = node % side;
-          squared += std::pow(node - points()[row][axis], 2);
+          squared += std::pow(node - point[axis], 2);
         }
         if (squared >= 16) return;
-        tiles[position].resize(field.tile_size());
-        tiles[position][dot(local, strides_of(field.tile_shape))] += std::pow(1 - squared / 16, 2);
+        tiles.try_emplace(position, size).first->second[dot(local, strides)] += std::pow(1 - squared / 16, 2);
       });
     }
     for (const auto& [position, values] : tiles) {
@@ -72,11 +78,11 @@ class Bumps : public Filter {
     return field;
   }
 
- private:
   std::vector<double> coordinates_;
   std::size_t dim_;
   std::vector<double> weights_;  // The last point is rejected.
   bool superlevel_;
+  Field field_;
 };
 
 Diagram diagram_of(std::vector<double> coordinates, std::size_t dim, bool superlevel = true) {
