@@ -195,6 +195,24 @@ def test_a_far_point_hides_no_loop_from_a_dtm_of_few_neighbours(k):
     assert counts(rkpd.dtm(points, mass=k / len(points))) == [1, 1]
 
 
+@pytest.mark.parametrize("mass", [None, 0.005])
+def test_rounding_makes_no_feature_of_a_dtm(mass):
+    rng = np.random.default_rng(0)
+    for points, expected in [
+        (rng.poisson(20, 3000), [1]),
+        (np.r_[rng.poisson(10, 3000), rng.poisson(45, 3000)], [2]),
+        (rng.normal(0, 0.4, 5000).round(1), [1]),
+        (rng.integers(0, 8, (20_000, 2)), [1, 0]),
+        (2 * (2 * ring(n=5000, clutter=0)).round(), [1, 1]),
+    ]:
+        assert counts(rkpd.dtm(points, mass=mass)) == expected
+
+
+def test_few_counts_seldom_show_components_of_a_dtm():
+    clouds = np.random.default_rng(0).poisson(20, (20, 100))
+    assert sum(counts(rkpd.dtm(cloud)) != [1] for cloud in clouds) <= 2
+
+
 def test_a_long_flat_stretch_seldom_shows_components():
     clouds = (np.random.default_rng(seed).uniform(0, 120, 400) for seed in range(300))
     fits = (rkpd.kde(points, bandwidth=1) for points in clouds)

@@ -35,6 +35,12 @@ double most_neighbours(double size, std::size_t dim) {
   return std::max(fewest_neighbours(size), std::floor(kNeighbourFactor * std::pow(size, 4 / (dim + 4.0))));
 }
 
+double largest_rounding_step(const Sites& sites) {
+  std::vector<Row> sample = sites.sample(kRoundingSample);
+  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
+  return std::ranges::max(rounding_steps({sites.positions(sample), sites.dim()}));
+}
+
 // Whether a ball that holds this mass lies on a feature of its own: twice the radius then holds far less than
 // even clutter would put there, whereas on the flank of a denser feature it holds more.
 bool on_crest(const Survey& survey, const double* centre, double radius, double mass) {
@@ -80,7 +86,7 @@ NeighbourLimits neighbour_limits(const Survey& survey) {
     // The floor gives the sites of a featureless cloud equal votes.
     votes[i] = std::pow(std::max(1 - background.in_ball(far[i]) / most, 0.1), 2);
   }
-  const double narrowest = std::max(weighted_quantile(near, votes, 0.5), rounding_step(sites));
+  const double narrowest = std::max(weighted_quantile(near, votes, 0.5), largest_rounding_step(sites));
   const double median = weighted_quantile(far, votes, 0.5);
   const double sparse = widest_for_sparse_part(survey, anchors, far, most + 1, median);
   // A bandwidth that suits the sparse part may span the whole of a dense one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "rkpd/grid.hpp"
@@ -10,11 +11,9 @@
 namespace rkpd {
 namespace {
 
-// Levels show as stripes only if each holds more sites than there are levels: up to 1,000 in a million sites.
-constexpr std::size_t kSampleSize = 2048;
 // Fewer levels may be categories, or the edges of a shape.
 constexpr std::size_t kFewestLevels = 6;
-// Of the sites, those that share their level; of the gaps between levels, those that are one step long.
+// Of the points, those that share their level; of the gaps between levels, those that are one step long.
 constexpr double kTiedShare = 0.9, kEvenShare = 0.7;
 constexpr double kStepError = 0.05;
 
@@ -35,19 +34,20 @@ double step_of(std::vector<double> values) {
 
 }  // namespace
 
-double rounding_step(const Sites& sites) {
+std::vector<double> rounding_steps(Points points) {
+  std::vector<double> steps(points.dim);
   // In more dimensions, neighbours lie many steps apart.
-  if (sites.dim() > kMaxGridDim) return 0;
-  std::vector<Row> sample = sites.sample(kSampleSize);
-  sample.erase(std::unique(sample.begin(), sample.end()), sample.end());
-  const std::vector<double> coordinates = sites.positions(sample);
-  double largest = 0;
-  for (std::size_t j = 0; j < sites.dim(); ++j) {
-    std::vector<double> column(sample.size());
-    for (std::size_t i = 0; i < column.size(); ++i) column[i] = coordinates[i * sites.dim() + j];
-    largest = std::max(largest, step_of(std::move(column)));
+  if (points.dim > kMaxGridDim) return steps;
+  // Even strides could fall in step with rows that scan a lattice.
+  std::vector<std::size_t> rows(std::min(kRoundingSample, points.size()));
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rows[i] = rows.size() == points.size() ? i : points.size() * std::fmod(i * std::numbers::phi, 1.0);
+  for (std::size_t j = 0; j < points.dim; ++j) {
+    std::vector<double> column(rows.size());
+    std::ranges::transform(rows, column.begin(), [&](std::size_t row) { return points[row][j]; });
+    steps[j] = step_of(std::move(column));
   }
-  return largest;
+  return steps;
 }
 
 }  // namespace rkpd

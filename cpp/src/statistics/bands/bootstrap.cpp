@@ -58,7 +58,7 @@ class Bootstrap {
   std::size_t count() const { return count_; }
   /// The field that stands for the truth.
   const Field& field() const { return field_; }
-  Jumps jumps() const { return resampler_->jumps(); }
+  const Resampler& resampler() const { return *resampler_; }
 
   /// Noise and the grid lengthen a bar independently.
   double with_staircase(double length, double level) const {
@@ -150,7 +150,9 @@ double unseen_density(const Filter& filter, double alpha) {
 }
 
 Edges stabilized_edges(const Bootstrap& bootstrap, std::size_t points, double least_high) {
-  const LevelErrors ladder(bootstrap.field(), lowest_level(bootstrap.field(), points), bootstrap.jumps());
+  const double floor =
+      std::max(lowest_level(bootstrap.field(), points), bootstrap.resampler().rounding_level());
+  const LevelErrors ladder(bootstrap.field(), floor, bootstrap.resampler().jumps());
   require_memory(8.0 * LevelErrors::kKinds * ladder.size() * bootstrap.count(), "the bootstrap",
                  "use fewer resamples");
   const Errors errors = bootstrap.run([&](const Field& resample) { return ladder.gaps(resample); });

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "density/defaults/rounding.hpp"
 #include "density/dtm/dtm.hpp"
 #include "statistics/bands/resampler.hpp"
 #include "support/median.hpp"
@@ -20,6 +21,9 @@ class DtmResampler final : public Resampler {
         dtm_(clumps().points(), clumps().mass(), dtm.mass()),
         draws_in_a_ball_(dtm.mass() * effective_rows(dtm.weights()) / copies_of_each_row(dtm.points())),
         grid_(grid) {
+    // A DTM does not smooth, so rounded points leave the same ripples in it as a grid of that step.
+    for (const double step : rounding_steps(dtm.points())) rounding_ = std::hypot(rounding_, step / 2);
+    half_diagonal_ = rounding_;
     if (grid) return;
     nodes_ = dtm.automatic_grid();
     for (std::size_t j = 0; j < nodes_.axes.size(); ++j) {
@@ -35,6 +39,8 @@ class DtmResampler final : public Resampler {
 
   // A squared DTM is at most its value on a valley's floor plus the squared distance from there.
   double staircase(double level, double) const override { return std::hypot(level, half_diagonal_) - level; }
+
+  double rounding_level() const override { return rounding_; }
 
   Jumps jumps() const override {
     std::vector<double> values(clumps().mass().size());
@@ -76,6 +82,7 @@ class DtmResampler final : public Resampler {
   double draws_in_a_ball_;
   std::optional<Grid> grid_;
   DtmGrid nodes_{};
+  double rounding_ = 0;  // The most that it moved a point.
   double half_diagonal_ = 0;
 };
 

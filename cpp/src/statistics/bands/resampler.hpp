@@ -23,8 +23,10 @@ class Resampler {
   /// The field for these masses of the clumps. A density's is for the kernel scaled to K(x, x) = 1.
   virtual Field field(std::span<const double> mass) const = 0;
   /// The length of the bars that the automatic grid makes where it steps across a ridge or a valley at this
-  /// level. In a large cloud they outgrow the noise. It is 0 on a grid that the caller chose.
+  /// level. In a large cloud they outgrow the noise. A grid that the caller chose adds nothing to it.
   virtual double staircase(double level, double peak) const = 0;
+  /// Levels below this tell only how the points were rounded.
+  virtual double rounding_level() const { return 0; }
   virtual Jumps jumps() const { return {}; }
 
  private:
