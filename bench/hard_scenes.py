@@ -71,6 +71,16 @@ def mixture_1d(rng: Rng, n: int) -> Points:
     return rng.normal(np.array([-2.2, 0, 2])[part], np.array([0.3, 0.15, 0.25])[part])
 
 
+def random_mixture(seed: int) -> Points:
+    """Two to four Gaussian blobs with no clutter, of 200 to 10,000 points in all, in 1-D to 3-D."""
+    rng = np.random.default_rng(seed)
+    dim, blobs, n = rng.integers(1, 4), rng.integers(2, 5), int(10 ** rng.uniform(2.3, 4))
+    shares = rng.dirichlet(np.full(blobs, 2))
+    centres, widths = rng.uniform(-5, 5, (blobs, dim)), rng.uniform(0.5, 1.5, (blobs, 1))
+    part = rng.choice(blobs, n, p=shares)
+    return centres[part] + widths[part] * rng.normal(size=(n, dim))
+
+
 def outline(image: Path) -> Shape:
     """The outer boundary of the largest white shape in a picture, with a little jitter."""
     parts = ndimage.label(np.pad(np.asarray(Image.open(image).convert("L")) > 127, 1))[0]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import rkpd
+from hard_scenes import random_mixture
 
 
 def significant(points):
@@ -20,6 +21,11 @@ def test_overlapping_blobs_keep_their_smallest(seed, widths):
     rejected = rkpd.robust_kde(points).rejected
     assert rejected.mean() < 0.03
     assert rejected[6000:].mean() < 0.1
+
+
+@pytest.mark.parametrize("seed", [9, 863, 1390, 1401, 1625, 1997])
+def test_the_pass_between_two_blobs_is_no_reason_to_reject_a_third(seed):
+    assert rkpd.robust_kde(random_mixture(seed)).rejected_share < 0.05
 
 
 def test_a_much_repeated_value_does_not_turn_the_rest_into_clutter():

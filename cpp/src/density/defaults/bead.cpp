@@ -13,15 +13,6 @@ constexpr double kLeastShare = 0.2;
 // Out to this many radii lies at most this share of the bead's mass. Heavy tails have more.
 constexpr double kMoat = 4, kMoatShare = 0.1;
 
-std::vector<double> distances_from(const double* centre, Points points) {
-  std::vector<double> distances(points.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    for (std::size_t j = 0; j < points.dim; ++j) distances[i] += std::pow(points[i][j] - centre[j], 2);
-    distances[i] = std::sqrt(distances[i]);
-  }
-  return distances;
-}
-
 // The anchor with the smallest ball that holds `rank` others.
 const double* tightest_anchor(Points anchors, std::size_t rank) {
   std::vector<double> radii(anchors.size());

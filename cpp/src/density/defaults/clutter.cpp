@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <vector>
 
 namespace rkpd {
 namespace {
@@ -24,11 +26,15 @@ constexpr double kLeastClutterShare = 0.025;
 // Values of `Counts::valley`. Overlapping Gaussian blobs give about 1, and a plate under clutter up to 1.5.
 constexpr double kDeepValley = 0.15, kClearValley = 0.58, kNoValley = 0.7, kSlope = 2;
 
-// Above this share of the features' count, the level between them may be the pass between overlapping blobs,
-// and a third blob may be no higher. It is clutter only if most of that rate also fills much of the space
-// around them.
+// The level between features may be the pass between overlapping blobs, and a third blob may be no higher.
+// Clutter also fills the space around them: a haze with 0.4 of its inner rate, and most blobs' tails with
+// less than 0.2.
+constexpr double kTailShare = 0.25, kHazeShare = 0.37;
+// Above this share of the features' count a mistake costs more, so the rate must be nearly even.
 constexpr double kStrongClutter = 0.27, kEvenShare = 0.75, kBareOnALine = 0.55;
-constexpr double kWideTrim = 0.002;
+// In multiples of the distance from the middle of the dense sites to the farthest of them.
+constexpr double kNearRadii = 1.6;
+constexpr double kWideTrim = 0.01;
 
 // 0 at `from`, 1 at `to`, and level beyond them.
 double rise(double x, double from, double to) { return std::clamp((x - from) / (to - from), 0.0, 1.0); }
@@ -47,19 +53,47 @@ double even_clutter(const Survey& survey, const Counts& counts, double bandwidth
   return bare > least_bare && apart ? clutter : 0;
 }
 
-// Within the hull of all but the sites far below this count, such as outliers.
-bool surrounds_features(const Sites& sites, const Counts& counts, double clutter, double bandwidth) {
-  const Background wide(sites, counts.sites().subspan(counts.below(clutter / 4)), kWideTrim);
-  return wide.under_gaussian(bandwidth) > kEvenShare * clutter &&
-         (wide.dim() > 1 || wide.bare_share() > kBareOnALine);
+std::span<const Row> dense_sites(const Counts& counts) {
+  return counts.sites().last(std::ceil(kDenseShare * counts.sites().size()));
+}
+
+std::vector<Row> near_the_dense(const Sites& sites, const Counts& counts, std::span<const Row> candidates) {
+  const std::size_t dim = sites.dim();
+  const std::vector<double> dense = sites.positions(dense_sites(counts));
+  std::vector<double> centre(dim);
+  for (std::size_t i = 0; i < dense.size(); ++i) centre[i % dim] += dense[i] * dim / dense.size();
+  const double radius = kNearRadii * std::ranges::max(distances_from(centre.data(), {dense, dim}));
+  const std::vector<double> distances = distances_from(centre.data(), {sites.positions(candidates), dim});
+  std::vector<Row> near;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (distances[i] <= radius) near.push_back(candidates[i]);
+  }
+  return near;
+}
+
+// From 0 to 1, how far `clutter` is borne out around the features, between which the count is `even`.
+double trust_in_surroundings(const Survey& survey, const Counts& counts, double even, double clutter,
+                             double bandwidth) {
+  const auto& [sites, overall] = survey;
+  // Sites far below that count would widen the hull.
+  const std::span<const Row> occupied = counts.sites().subspan(counts.below(even / 4));
+  const Background wide(sites, occupied, kWideTrim);
+  const double around = wide.under_gaussian(bandwidth);
+  // A line has no holes, so there anything between features may be a pass.
+  if (overall.dim() == 1) return around > kEvenShare * even && wide.bare_share() > kBareOnALine ? 1 : 0;
+  if (even > kStrongClutter * counts.features(even)) return around > kEvenShare * even ? 1 : 0;
+  if (around >= kHazeShare * clutter) return 1;
+  // Outliers that lie close together widen it too, but then the rate is still even near the features.
+  const Background near(sites, near_the_dense(sites, counts, occupied), kWideTrim);
+  return near.under_gaussian(bandwidth) > kEvenShare * even ? 1
+                                                            : rise(around / clutter, kTailShare, kHazeShare);
 }
 
 // Sparse or uneven clutter still shows between the features, where it matters. So do the flanks of
 // overlapping blobs, which is why this asks for more contrast and a deeper valley.
 double clutter_between_features(const Survey& survey, const Counts& counts, double bandwidth) {
   const auto& [sites, overall] = survey;
-  const auto dense = counts.sites().last(std::ceil(kDenseShare * counts.sites().size()));
-  const Background inner(sites, dense, kDenseTrim);
+  const Background inner(sites, dense_sites(counts), kDenseTrim);
   const double even = inner.under_gaussian(bandwidth), features = counts.features(even);
   if (even > kMostInnerCoverage * inner.mass()) return 0;
   if (features <= kLeastInnerContrast * even) return 0;
@@ -71,9 +105,7 @@ double clutter_between_features(const Survey& survey, const Counts& counts, doub
   const double clutter =
       std::lerp(even, std::max(even, patches), rise(counts.valley(even), kDeepValley, 2 * kDeepValley));
   const double trusted = clutter * rise(counts.valley(clutter), kNoValley, kClearValley);
-  // A line has no holes, so there anything between features may be a pass.
-  const bool may_be_a_pass = even > kStrongClutter * features || overall.dim() == 1;
-  return trusted > 0 && may_be_a_pass && !surrounds_features(sites, counts, even, bandwidth) ? 0 : trusted;
+  return trusted > 0 ? trusted * trust_in_surroundings(survey, counts, even, trusted, bandwidth) : 0;
 }
 
 }  // namespace
