@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import rkpd
@@ -40,6 +40,7 @@ def check_against_direct_sums(points, weights, query, grid, *, tol=1e-6, **kerne
     kernel=st.sampled_from(KERNELS[:1] * 3 + KERNELS),
     tol=st.sampled_from([1e-6, 1e-6, 1e-3, 1e-10]),
 )
+@example(seed=0, size=27, dim=1, bandwidth=1.0, step=3.0, kernel="matern32", tol=1e-6)
 def test_sums_are_within_tol_of_the_peak(seed, size, dim, bandwidth, step, kernel, tol):
     rng = np.random.default_rng(seed)
     points = uneven_cloud(rng, size, dim)

@@ -25,7 +25,13 @@ std::vector<double> chebyshev_series(const Function& function, double tol) {
     }
   }
   series[0] /= 2;
-  while (series.size() > 2 && std::abs(series.back()) < std::max(tol, kRoundingError)) series.pop_back();
+  // The errors of the dropped terms add up.
+  double dropped = 0;
+  while (series.size() > 2) {
+    const double size = std::abs(series.back());
+    if (size > kRoundingError && (dropped += size) > tol) break;
+    series.pop_back();
+  }
   return series;
 }
 
