@@ -213,6 +213,18 @@ def test_few_counts_seldom_show_components_of_a_dtm():
     assert sum(counts(rkpd.dtm(cloud)) != [1] for cloud in clouds) <= 2
 
 
+@pytest.mark.parametrize("fit", FILTERS)
+@pytest.mark.parametrize("weight", [50, 1000])
+def test_one_heavy_row_hides_nothing(fit, weight):
+    points = np.r_[ring(), [[50, 50]]]
+    assert counts(fit(points, sample_weight=np.r_[np.ones(1300), weight]))[1] == 1
+
+
+@pytest.mark.parametrize("fit", FILTERS)
+def test_a_row_with_all_but_no_weight_beside_it_is_the_one_component(fit):
+    assert counts(fit(np.r_[ring(), [[50, 50]]], sample_weight=np.r_[np.ones(1300), 1e200])) == [1, 0]
+
+
 def test_a_long_flat_stretch_seldom_shows_components():
     clouds = (np.random.default_rng(seed).uniform(0, 120, 400) for seed in range(300))
     fits = (rkpd.kde(points, bandwidth=1) for points in clouds)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <numeric>
 #include <random>
@@ -43,10 +44,27 @@ class Random {
   std::mt19937_64 engine_;
 };
 
+// A few rows that far outweigh all others stand for many draws each. As one draw, such a row would be noise
+// that hides every lower bar. Heavy-tailed weights seldom have so wide a gap.
+double heaviest_draw(std::span<const double> weights) {
+  constexpr double kGap = 8, kMostDraws = 1e9;
+  constexpr std::size_t kRowsPerOutsized = 100;
+  std::vector<double> top(1 + (weights.size() + kRowsPerOutsized - 1) / kRowsPerOutsized);
+  if (weights.size() > 1 &&
+      std::ranges::max(weights) > kGap * std::reduce(weights.begin(), weights.end()) / weights.size()) {
+    std::ranges::partial_sort_copy(weights, top, std::greater<>());
+    for (std::size_t i = top.size() - 1; i > 0; --i) {
+      if (top[i] > 0 && top[i - 1] > kGap * top[i]) return std::max(top[i], top[0] / kMostDraws);
+    }
+  }
+  return std::numeric_limits<double>::infinity();
+}
+
 }  // namespace
 
 Clumps::Clumps(Points points, const KdTree& tree, std::span<const double> mass) : dim_(points.dim) {
   const auto copies = static_cast<double>(copies_of_each_row(points));
+  const double heaviest = heaviest_draw(mass);
   const auto mass_at = [&](Row position) { return mass.empty() ? 1 : mass[tree.rows()[position]]; };
   for (const KdTree::NodeId id : tree.leaves()) {
     if (mass_.size() % 4096 == 0) checkpoint();
@@ -57,7 +75,7 @@ Clumps::Clumps(Points points, const KdTree& tree, std::span<const double> mass) 
     Location offset{};
     for (Row i = leaf.begin; i < leaf.end; ++i) {
       const double share = mass_at(i) / total;
-      squared_shares += share * share;
+      squared_shares += share * std::min(share, heaviest / total);
       for (std::size_t j = 0; j < dim_; ++j) offset[j] += share * (tree.axis(j)[i] - tree.low(id)[j]);
     }
     for (std::size_t j = 0; j < dim_; ++j) coordinates_.push_back(tree.low(id)[j] + offset[j]);
@@ -87,7 +105,9 @@ std::vector<double> Clumps::resample(std::uint64_t seed, std::size_t index) cons
 }
 
 double effective_rows(std::span<const double> weights) {
-  return 1 / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  const double heaviest = heaviest_draw(weights);
+  return 1 / std::transform_reduce(weights.begin(), weights.end(), 0.0, std::plus<>(),
+                                   [&](double weight) { return weight * std::min(weight, heaviest); });
 }
 
 // Rounded coordinates also repeat rows, but not all by a multiple of one number.

@@ -65,7 +65,7 @@ class DtmResampler final : public Resampler {
 
   static std::size_t rows_in_a_clump(const DtmFilter& dtm) {
     constexpr double kClumpsInABall = 8;
-    const double rows = effective_rows(dtm.weights());
+    const double rows = std::min<double>(effective_rows(dtm.weights()), dtm.weights().size());
     return static_cast<std::size_t>(std::max(1.0, dtm.mass() * rows / kClumpsInABall));
   }
 
