@@ -48,7 +48,8 @@ Bead find_bead(const Sites& sites) {
     const double radius = distances[inside - 1];
     const std::size_t near = std::ranges::upper_bound(distances, kMoat * radius) - distances.begin();
     if (near == anchors.size()) break;
-    if (near <= (1 + kMoatShare) * inside) return {radius, sites_beyond(sites, centre, kMoat * radius)};
+    if (near <= (1 + kMoatShare) * inside)
+      return {{centre, centre + sites.dim()}, radius, sites_beyond(sites, centre, kMoat * radius)};
   }
   return {};
 }

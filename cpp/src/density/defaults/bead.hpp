@@ -8,6 +8,7 @@ namespace rkpd {
 
 /// A ball that holds much of the mass and has next to none around it, as a microscope's marker bead does.
 struct Bead {
+  std::vector<double> centre;
   double radius = 0;
   /// A sample of the sites outside it, row by row. Empty if there is no bead.
   std::vector<double> rest;

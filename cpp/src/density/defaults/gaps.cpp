@@ -18,7 +18,9 @@ constexpr std::size_t kChordsPerSite = 2;
 constexpr double kFewestSteps = 12;
 // A chord joins two sites. It spans a gap if the ball at its middle holds far less than those at its ends.
 constexpr double kBallPerChord = 1.0 / 3;
-constexpr double kGapDepth = 0.45;
+
+// For the sake of a sparse part, the rest of the cloud must not lose even a dip of this depth.
+constexpr double kDipDepth = 0.8;
 // The square root of a Poisson count has a standard deviation of 1/2, so this is 3.5 of their difference.
 constexpr double kGapSignificance = 2.5;
 // Sites this close, such as repeated sightings of one thing, are one piece of evidence, as far as they
@@ -47,25 +49,22 @@ Chord draw_chord(const Survey& survey, const NeighbourLimits& limits, std::size_
   const std::array ends{sites.at(start), sites.at(stop - std::floor(stop))};
   const std::vector<double> coordinates = sites.positions(ends);
   const double *a = coordinates.data(), *b = a + sites.dim();
-  std::vector<double> middle(sites.dim());
-  double squared = 0;
-  for (std::size_t j = 0; j < sites.dim(); ++j) {
-    middle[j] = (a[j] + b[j]) / 2;
-    squared += (a[j] - b[j]) * (a[j] - b[j]);
-  }
-  Chord chord{std::sqrt(squared)};
+  Chord chord{distances_from(a, {{b, sites.dim()}, sites.dim()})[0]};
   const double bandwidth = chord.length / kBandwidthsPerChord, radius = kBallPerChord * chord.length;
   if (bandwidth < limits.narrowest / 2 || bandwidth > kHalfBin * limits.widest) return chord;
 
   const double featureless = 2 * background.in_ball(radius);
-  double around = sites.mass_within(a, radius) - sites.mass(ends[0]);
-  if (around > featureless) around = std::min(around, sites.mass_within(b, radius) - sites.mass(ends[1]));
+  const double at_a = sites.mass_within(a, radius) - sites.mass(ends[0]);
+  if (at_a <= featureless) return chord;
+  const double at_b = sites.mass_within(b, radius) - sites.mass(ends[1]), around = std::min(at_a, at_b);
   chord.on_features = around > featureless;
-  if (!chord.on_features || std::sqrt(around) < kGapSignificance) return chord;
-  const double between = sites.mass_within(middle.data(), radius);
-  if (between >= kGapDepth * around) return chord;
+  if (!chord.on_features || !is_gap(around, 0, kGapDepth)) return chord;
+
+  const double between = sites.mass_within(along(a, b, sites.dim(), 0.5).data(), radius);
+  const double depth = bandwidth > kHalfBin * limits.usual ? kDipDepth : kGapDepth;
+  if (!is_gap(around, between, depth)) return chord;
   const double clump = std::max(sites.mass_within(a, kClumpPerBall * radius) - kClumpPerBall * around, 1.0);
-  chord.spans_gap = std::sqrt(around) - std::sqrt(between) > kGapSignificance * std::sqrt(clump);
+  chord.spans_gap = is_gap(around, between, depth, clump);
   return chord;
 }
 
@@ -81,6 +80,17 @@ std::vector<Chord> draw_chords(const Survey& survey, const NeighbourLimits& limi
 }
 
 }  // namespace
+
+std::vector<double> along(const double* from, const double* to, std::size_t dim, double share) {
+  std::vector<double> place(dim);
+  for (std::size_t j = 0; j < dim; ++j) place[j] = from[j] + share * (to[j] - from[j]);
+  return place;
+}
+
+bool is_gap(double around, double between, double depth, double clump) {
+  return between < depth * around &&
+         std::sqrt(around) - std::sqrt(between) > kGapSignificance * std::sqrt(clump);
+}
 
 double gap_limit(const Survey& survey, const NeighbourLimits& limits) {
   const auto narrow_gap = [&](const Chord& chord) {

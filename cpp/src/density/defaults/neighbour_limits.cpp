@@ -1,12 +1,15 @@
 #include "density/defaults/neighbour_limits.hpp"
 
 #include <algorithm>
+
 #include <cmath>
-#include <span>
+
 #include <vector>
 
 #include "density/defaults/rounding.hpp"
+#include "density/defaults/sparse_part.hpp"
 #include "density/weighted_quantile.hpp"
+#include "support/median.hpp"
 
 namespace rkpd {
 namespace {
@@ -21,9 +24,9 @@ constexpr double kSitesPerNeighbour = 8;
 constexpr double kNeighbourFactor = 0.25;
 constexpr double kReachInNeighbourhoods = 40;
 
-// A sparse part has so many anchors, whose neighbours lie this many times as far off as the median's.
 constexpr std::size_t kFewestSparseAnchors = 5;
-constexpr double kSparseRadius = 2;
+// Islands that need this many times the usual bandwidth are outliers, up to this share of the sites.
+constexpr double kFarSparser = 3, kMostOutliers = 0.08;
 // Above this, the mass about any site grows more slowly than the volume.
 constexpr std::size_t kMostSparseDims = 3;
 
@@ -41,33 +44,19 @@ double largest_rounding_step(const Sites& sites) {
   return std::ranges::max(rounding_steps({sites.positions(sample), sites.dim()}));
 }
 
-// Whether a ball that holds this mass lies on a feature of its own: twice the radius then holds far less than
-// even clutter would put there, whereas on the flank of a denser feature it holds more.
-bool on_crest(const Survey& survey, const double* centre, double radius, double mass) {
-  if (survey.background.in_ball(radius) > 0.6 * mass) return false;
-  const double growth = std::exp2(survey.background.dim());
-  const double deviation = std::sqrt(mass * growth * (growth - 1));
-  const double shortfall = growth * mass - survey.sites.mass_within(centre, 2 * radius);
-  return shortfall > std::max(2 * deviation, growth * mass / 4);
-}
-
-// The widest bandwidth that features far sparser than the median would take on their own, or 0 if there are
-// none. Within `radii` of the anchors lies `mass`.
-double widest_for_sparse_part(const Survey& survey, Points anchors, std::span<const double> radii,
-                              double mass, double median) {
-  const auto& [sites, background] = survey;
-  if (background.dim() > kMostSparseDims) return 0;
-  std::vector<double> coordinates;
-  for (std::size_t i = 0; i < anchors.size(); ++i) {
-    if (radii[i] > kSparseRadius * median && on_crest(survey, anchors[i], radii[i], mass))
-      coordinates.insert(coordinates.end(), anchors[i], anchors[i] + anchors.dim);
-  }
-  const Points sparse{coordinates, anchors.dim};
-  if (sparse.size() < kFewestSparseAnchors) return 0;
-  const double size = 1.0 * sites.size() * sparse.size() / anchors.size();
-  std::vector<double> own = sites.radii_of_mass(sparse, most_neighbours(size, background.dim()) + 1);
-  std::ranges::sort(own);
-  return own[own.size() / 2];
+// The widest bandwidth that the sparse part would take on its own, or 0 if there is none.
+double widest_for(const SparsePart& sparse, const Survey& survey, std::size_t anchors, double usual) {
+  const std::size_t dim = survey.sites.dim();
+  const auto share = [&](Points part) { return 1.0 * part.size() / anchors; };
+  const auto widest = [&](Points part) {
+    if (part.size() < kFewestSparseAnchors) return 0.0;
+    const double neighbours = most_neighbours(share(part) * survey.sites.size(), survey.background.dim());
+    return std::min(median(survey.sites.radii_of_mass(part, neighbours + 1)),
+                    swamping_limit(part, {sparse.crowded, dim}));
+  };
+  const double for_islands = widest({sparse.islands, dim});
+  const bool are_outliers = for_islands > kFarSparser * usual && share({sparse.islands, dim}) < kMostOutliers;
+  return std::max(widest({sparse.crests, dim}), are_outliers ? 0 : for_islands);
 }
 
 }  // namespace
@@ -87,11 +76,14 @@ NeighbourLimits neighbour_limits(const Survey& survey) {
     votes[i] = std::pow(std::max(1 - background.in_ball(far[i]) / most, 0.1), 2);
   }
   const double narrowest = std::max(weighted_quantile(near, votes, 0.5), largest_rounding_step(sites));
-  const double median = weighted_quantile(far, votes, 0.5);
-  const double sparse = widest_for_sparse_part(survey, anchors, far, most + 1, median);
+  const double usual = weighted_quantile(far, votes, 0.5);
+  const double sparse =
+      background.dim() > kMostSparseDims
+          ? 0
+          : widest_for({survey, anchors, far, most + 1, usual}, survey, anchors.size(), usual);
   // A bandwidth that suits the sparse part may span the whole of a dense one.
-  if (sparse > median) return {narrowest, sparse, static_cast<double>(sites.size())};
-  return {narrowest, median, std::min<double>(sites.size(), kReachInNeighbourhoods * most)};
+  if (sparse > usual) return {narrowest, usual, sparse, static_cast<double>(sites.size())};
+  return {narrowest, usual, usual, std::min<double>(sites.size(), kReachInNeighbourhoods * most)};
 }
 
 }  // namespace rkpd

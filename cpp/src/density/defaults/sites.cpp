@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "density/defaults/float_noise.hpp"
 #include "support/parallel.hpp"
@@ -73,6 +74,7 @@ bool Sites::same_position(Row a, Row b) const {
 }
 
 void Sites::merge_rows(Points points, std::span<const double> sample_weight) {
+  std::size_t repeats = 0, copies = 0;
   for (std::size_t i = 0, last = 0; i < walk_.size(); ++i) {
     if (i % kCheapGrain == 0) checkpoint();
     const Row row = tree().rows()[walk_[i]];
@@ -81,10 +83,14 @@ void Sites::merge_rows(Points points, std::span<const double> sample_weight) {
     if (rows_.empty() || !same_position(walk_[last], walk_[i])) {
       rows_.push_back(row);
       weights_.push_back(0);
+      copies = std::gcd(copies, std::exchange(repeats, 0));
     }
     weights_.back() += weight;
+    ++repeats;
+    ++draws_;
     last = i;
   }
+  draws_ /= std::gcd(copies, repeats);
   by_count_.reset();
   Buffer<double> coordinates(rows_.size() * points.dim);
   parallel_for(rows_.size(), kCheapGrain, [&](std::size_t begin, std::size_t end) {
@@ -150,8 +156,8 @@ Row Sites::at(double share) const {
   return walk_[core().begin + std::min(step, size() - 1)];
 }
 
-std::vector<Row> Sites::sample(std::size_t count) const {
-  std::vector<Row> sites(std::min(count, size()));
+std::vector<Row> Sites::draw(std::size_t count) const {
+  std::vector<Row> sites(count);
   for (std::size_t i = 0; i < sites.size(); ++i) sites[i] = at((i + kSampleOffset) / sites.size());
   return sites;
 }

@@ -20,6 +20,8 @@ class Sites {
   Sites(Points points, std::span<const double> sample_weight);
 
   std::size_t size() const { return core().size(); }
+  /// The number of rows, less any copies of the whole cloud.
+  std::size_t draws() const { return rows_.empty() ? size() : draws_; }
   std::size_t dim() const { return tree().dim(); }
   double scale() const { return 1 / zoom_; }
   /// The sample weight that a mass of 1 stands for.
@@ -27,8 +29,9 @@ class Sites {
 
   /// The site at this share, in [0, 1), of a walk through all the mass that keeps neighbours together.
   Row at(double share) const;
-  /// At most `count` sites, evenly spread over the mass. A heavy one may be there several times.
-  std::vector<Row> sample(std::size_t count) const;
+  /// So many sites, evenly spread over the mass. A heavy one may be there several times.
+  std::vector<Row> draw(std::size_t count) const;
+  std::vector<Row> sample(std::size_t most) const { return draw(std::min(most, size())); }
   /// Row by row.
   std::vector<double> positions(std::span<const Row> sites) const;
   /// One of its input rows, and the sample weight of all of them.
@@ -76,6 +79,7 @@ class Sites {
   KdTree::NodeId core_ = KdTree::kRoot;
   double zoom_ = 1;  // A power of two, so that scaling is exact.
   double unit_weight_ = 1;
+  std::size_t draws_ = 0;
   std::vector<Atom> atoms_;
   // These three are empty if the rows are distinct and unweighted.
   Buffer<Row> rows_;

@@ -38,13 +38,17 @@ double default_mass(Points points, std::span<const double> sample_weight) {
   const Points anchors{coordinates, sites.dim()};
   const double usual_radius = median(sites.radii_of_mass(anchors, kUsualMass * sites.size()));
   const NeighbourLimits limits{.narrowest = neighbour_limits(survey).narrowest,
+                               .usual = usual_radius / kRadiusPerBandwidth,
                                .widest = usual_radius / kRadiusPerBandwidth,
                                .reach = static_cast<double>(sites.size())};
   if (limits.widest <= limits.narrowest) return kUsualMass;
   const double bandwidth = std::max(gap_limit(survey, limits), limits.narrowest);
   if (bandwidth == limits.widest) return kUsualMass;
-  const double share = usual_mass_within(sites, anchors, kRadiusPerBandwidth * bandwidth) / sites.size();
-  return std::min(share, kUsualMass);
+  const double radius = kRadiusPerBandwidth * bandwidth;
+  // That ball may hold the whole of a blob, which a resample would then often leave short of the mass.
+  const double mass =
+      std::min(usual_mass_within(sites, anchors, radius), usual_mass_within(sites, anchors, 2 * radius) / 2);
+  return std::min(mass / sites.size(), kUsualMass);
 }
 
 }  // namespace rkpd
