@@ -4,7 +4,6 @@
 
 #include "support/parallel.hpp"
 #include "topology/order.hpp"
-#include "topology/pairing.hpp"
 #include "topology/union_find.hpp"
 
 namespace rkpd::topology {

@@ -6,7 +6,7 @@
 
 #include "topology/node_map.hpp"
 #include "topology/paths.hpp"
-#include "topology/source.hpp"
+#include "topology/terrain.hpp"
 
 namespace rkpd::topology {
 

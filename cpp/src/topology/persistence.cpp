@@ -62,8 +62,8 @@ std::size_t checked_max_dim(std::optional<int> max_dim, std::size_t dim) {
 
 }  // namespace topology
 
-Diagram field_diagram(const Field& field, std::optional<int> max_dim) {
-  topology::Persistence persistence(field, topology::checked_max_dim(max_dim, field.dim));
+Diagram field_diagram(const Field& field) {
+  topology::Persistence persistence(field, field.dim - 1);
   return make_diagram({std::move(persistence.bars), field.is_density});
 }
 

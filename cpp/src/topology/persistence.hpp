@@ -36,6 +36,6 @@ std::size_t checked_max_dim(std::optional<int> max_dim, std::size_t dim);
 }  // namespace topology
 
 /// The diagram of a field's own values: superlevel for a density, else sublevel. It has no source.
-Diagram field_diagram(const Field& field, std::optional<int> max_dim = {});
+Diagram field_diagram(const Field& field);
 
 }  // namespace rkpd

@@ -5,8 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "topology/bars.hpp"
 #include "topology/flow.hpp"
-#include "topology/source.hpp"
+#include "topology/terrain.hpp"
 
 namespace rkpd::topology {
 

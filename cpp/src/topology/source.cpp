@@ -4,7 +4,6 @@
 
 #include "support/parallel.hpp"
 #include "topology/loops.hpp"
-#include "topology/pairing.hpp"
 #include "topology/representatives.hpp"
 
 namespace rkpd {
@@ -19,12 +18,6 @@ std::vector<double> DiagramSource::rows_of(std::span<const Origin> origins,
 }
 
 namespace topology {
-
-Terrain::Terrain(Field values, std::size_t max_dim)
-    : field(std::move(values)),
-      filtration(field),
-      gradient(filtration, Ties::in_order),
-      killers(pair_cells(gradient, max_dim)) {}
 
 LatticeSource::LatticeSource(Persistence& persistence)
     : lattice_(persistence.lattice),

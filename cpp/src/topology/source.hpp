@@ -8,6 +8,7 @@
 
 #include "rkpd/diagram.hpp"
 #include "topology/persistence.hpp"
+#include "topology/terrain.hpp"
 
 namespace rkpd {
 
@@ -30,18 +31,6 @@ class DiagramSource {
 };
 
 namespace topology {
-
-/// A field with its gradient and pairs: what cycles and basins are read from.
-struct Terrain {
-  Terrain(Field values, std::size_t max_dim);
-  Terrain(const Terrain&) = delete;
-  Terrain& operator=(const Terrain&) = delete;
-
-  Field field;
-  Filtration filtration;
-  Gradient gradient;
-  PerDimension<Id> killers;
-};
 
 class Representatives;
 

@@ -7,9 +7,9 @@
 
 #include "density/filter.hpp"
 #include "support/checks.hpp"
+#include "topology/bars.hpp"
 #include "topology/basins.hpp"
 #include "topology/placement.hpp"
-#include "topology/source.hpp"
 
 namespace rkpd {
 
