@@ -12,6 +12,7 @@
 #include "rkpd/filter_function.hpp"
 #include "statistics/features/saved_locations.hpp"
 #include "topology/lattice.hpp"
+#include "topology/source.hpp"
 
 using namespace rkpd;
 using namespace rkpd::topology;
@@ -182,6 +183,16 @@ TEST_CASE("threads can share a diagram's source") {
       threads.emplace_back([&diagram, into = &rows] { *into = members(diagram, 1, 0, {.threads = 2}); });
   }
   for (const auto& rows : found) CHECK(rows.size() == 1200);
+}
+
+TEST_CASE("a busy source refuses its own thread, and lets another stop waiting") {
+  const Diagram diagram = diagram_of(two_rings(), 2);
+  const LatticeSource::Turn turn(dynamic_cast<const LatticeSource&>(*diagram.contents().source));
+  CHECK_THROWS_WITH(labels(diagram), doctest::Contains("is busy"));
+  std::jthread([&] {
+    CHECK_THROWS_AS(cycle(diagram, 1, 0, {.progress = [](const Progress&) { throw Cancelled(); }}),
+                    Cancelled);
+  }).join();
 }
 
 TEST_CASE("saved locations come back, and nothing else does") {

@@ -74,6 +74,13 @@ def test_progress_is_reported_on_request(capsys):
     assert "evaluating" in capsys.readouterr().err
 
 
+def test_a_progress_callback_cannot_reenter_the_diagram_that_is_busy():
+    d = rkpd.robust_kde(rkpd.datasets.two_rings(seed=0)).diagram(rkpd.Grid(-5, 0.0025, (4000, 4000)))
+    with pytest.raises(ValueError, match="diagram is busy"), rkpd.progress(lambda *_: d.labels(2)):
+        d.cycle(1, 0, threads=1)
+    assert d.labels(2).max() == 1
+
+
 def whole_job(fit):
     diagram = fit.diagram(threads=2)
     significant = diagram.significant(fit.confidence_band(seed=1, threads=2))

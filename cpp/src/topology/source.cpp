@@ -1,7 +1,9 @@
 #include "topology/source.hpp"
 
+#include <chrono>
 #include <stdexcept>
 
+#include "support/checks.hpp"
 #include "support/parallel.hpp"
 #include "topology/loops.hpp"
 #include "topology/representatives.hpp"
@@ -36,8 +38,17 @@ std::vector<double> LatticeSource::locations(std::size_t k, std::span<const Orig
   return rows_of(origins, [&](Origin origin, double* row) { place(node(k, origin, end), row); });
 }
 
+LatticeSource::Turn::Turn(const LatticeSource& source) : holder_(source.holder_) {
+  const std::thread::id self = std::this_thread::get_id();
+  for (std::thread::id other; !holder_.compare_exchange_strong(other, self); other = {}) {
+    require(other != self,
+            "this diagram is busy with the call that is reporting progress; ask again after it returns");
+    checkpoint();
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+}
+
 const Terrain& LatticeSource::terrain() const {
-  const std::lock_guard lock(mutex_);
   if (!terrain_) {
     auto terrain = std::make_unique<const Terrain>(field(), max_dim_);
     if (terrain->gradient.cells != cells_) throw std::logic_error("the function's values did not repeat");
@@ -48,7 +59,6 @@ const Terrain& LatticeSource::terrain() const {
 
 std::vector<Cell> LatticeSource::cycle(std::size_t k, Origin origin) const {
   if (k == 0) return {node(0, origin, End::birth)};
-  const std::lock_guard lock(mutex_);
   if (!representatives_) representatives_ = std::make_unique<Representatives>(terrain());
   return k == 1 ? ridge_loop(terrain(), *representatives_, origin) : representatives_->cycle(k, origin);
 }

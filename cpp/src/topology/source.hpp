@@ -1,9 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "rkpd/diagram.hpp"
@@ -49,13 +50,23 @@ class LatticeSource : public DiagramSource {
   /// Writes a node's `dim()` coordinates.
   virtual void place(Cell node, double* location) const = 0;
 
+  /// The sole use of what a source computes on demand. A mutex would not do: the wait must be interruptible,
+  /// and a progress callback can call back in on the holder's own thread, which is refused.
+  class Turn {
+   public:
+    explicit Turn(const LatticeSource& source);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { holder_ = std::thread::id(); }
+
+   private:
+    std::atomic<std::thread::id>& holder_;
+  };
+
+  /// These two need a turn.
   const Terrain& terrain() const;
   /// The k-cells of a cycle that is born and dies with the bar. A loop's edges come in order.
   std::vector<Cell> cycle(std::size_t k, Origin origin) const;
-
- protected:
-  /// Guards whatever is computed on demand.
-  mutable std::recursive_mutex mutex_;
 
  private:
   virtual Field field() const = 0;
@@ -63,6 +74,7 @@ class LatticeSource : public DiagramSource {
   std::shared_ptr<const Lattice> lattice_;
   PerDimension<CriticalCell> cells_;
   std::size_t max_dim_;
+  mutable std::atomic<std::thread::id> holder_;
   mutable std::unique_ptr<const Terrain> terrain_;
   mutable std::unique_ptr<Representatives> representatives_;
 };

@@ -53,6 +53,7 @@ Mesh surface(const Lattice& lattice, std::size_t dim, const std::vector<Cell>& c
 }  // namespace
 
 Cycle draw_cycle(const LatticeSource& source, std::size_t dim, Origin origin) {
+  const LatticeSource::Turn turn(source);
   const std::vector<Cell> cells = source.cycle(dim, origin);
   Mesh mesh = dim == 1 ? polyline(source, cells) : surface(source.terrain().gradient.lattice(), dim, cells);
   std::vector<double> coordinates(mesh.nodes.size() * source.dim());

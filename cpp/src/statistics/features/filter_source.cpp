@@ -18,8 +18,12 @@ FilterSource::FilterSource(std::shared_ptr<const Filter> filter, std::optional<G
       grid_(std::move(grid)),
       placement_(field, persistence.lattice) {}
 
+const Membership& FilterSource::membership() const {
+  const Turn turn(*this);
+  return lazy_membership();
+}
+
 Membership& FilterSource::lazy_membership() const {
-  const std::lock_guard lock(mutex_);
   if (!membership_) membership_.emplace(terrain(), placement_, *filter_);
   return *membership_;
 }
@@ -27,7 +31,7 @@ Membership& FilterSource::lazy_membership() const {
 std::vector<double> FilterSource::locations(std::size_t k, std::span<const Origin> origins, End end) const {
   std::vector<double> rows = LatticeSource::locations(k, origins, end);
   if (k == 0 || end == End::birth) return rows;
-  const std::lock_guard lock(mutex_);
+  const Turn turn(*this);
   for (std::size_t i = 0; i < origins.size(); ++i) {
     if (origins[i].death != kNoCell) continue;
     const std::pair key(k, origins[i].birth);
@@ -39,7 +43,7 @@ std::vector<double> FilterSource::locations(std::size_t k, std::span<const Origi
 }
 
 std::vector<std::int64_t> FilterSource::rows(std::size_t k, Origin origin) const {
-  const std::lock_guard lock(mutex_);
+  const Turn turn(*this);
   if (k == 0) return lazy_membership().component_rows(origin);
   return lazy_membership().cycle_rows(k, origin, lattice().nodes_near(cycle(k, origin), kCycleReach));
 }

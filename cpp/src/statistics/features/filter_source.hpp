@@ -24,7 +24,7 @@ class FilterSource : public topology::LatticeSource {
   void place(topology::Cell node, double* location) const override { placement_.place(node, location); }
   std::vector<double> locations(std::size_t k, std::span<const Origin> origins, End end) const override;
 
-  const Membership& membership() const { return lazy_membership(); }
+  const Membership& membership() const;
   /// The rows that form a bar.
   std::vector<std::int64_t> rows(std::size_t k, Origin origin) const;
 
