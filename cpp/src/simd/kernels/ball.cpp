@@ -149,8 +149,8 @@ BallSums select(const Candidates& candidates, Quota quota, Range band, double* s
 
 template <Isa>
 const BallKernels& BallKernels::built_for() {
-  static constexpr BallKernels table{simd::measure, simd::select};
-  return table;
+  static constexpr BallKernels kTable{simd::measure, simd::select};
+  return kTable;
 }
 template const BallKernels& BallKernels::built_for<kIsa>();
 

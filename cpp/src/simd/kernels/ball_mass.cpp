@@ -25,8 +25,8 @@ double mass_in_ball(const BallQuery& ball, const Columns& points, std::size_t be
 
 template <Isa>
 const BallMassKernels& BallMassKernels::built_for() {
-  static constexpr BallMassKernels table{simd::mass_in_ball};
-  return table;
+  static constexpr BallMassKernels kTable{simd::mass_in_ball};
+  return kTable;
 }
 template const BallMassKernels& BallMassKernels::built_for<kIsa>();
 

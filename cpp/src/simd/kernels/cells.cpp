@@ -131,9 +131,9 @@ std::size_t unmatched(const std::uint8_t* cells, std::size_t count, std::uint32_
 
 template <Isa>
 const CellKernels& CellKernels::built_for() {
-  static constexpr CellKernels table{simd::copy_values, simd::vertices,   simd::extrude,  simd::match,
-                                     simd::copy_cells,  simd::mark_exits, simd::unmatched};
-  return table;
+  static constexpr CellKernels kTable{simd::copy_values, simd::vertices,   simd::extrude,  simd::match,
+                                      simd::copy_cells,  simd::mark_exits, simd::unmatched};
+  return kTable;
 }
 template const CellKernels& CellKernels::built_for<kIsa>();
 

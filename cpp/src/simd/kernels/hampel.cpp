@@ -17,14 +17,13 @@ double reweigh(const HampelShape& shape, double norm, double per_count, const do
     store(wanted + i, weight);
     moves = max(moves, max(weight - load(applied + i), load(applied + i) - weight));
   }
-  double largest = 0;
+  double largest = greatest(moves);
   for (; i < size; ++i) {
     const double excess = norm - per_count * counts[i];
     wanted[i] =
         hampel_weight(knots, excess, __builtin_sqrt(__builtin_fmax(1 + excess, kLeastSquaredResidual)));
     largest = __builtin_fmax(largest, __builtin_fabs(wanted[i] - applied[i]));
   }
-  for (int lane = 0; lane < kLanes; ++lane) largest = moves[lane] > largest ? moves[lane] : largest;
   return largest;
 }
 

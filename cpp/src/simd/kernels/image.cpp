@@ -35,11 +35,10 @@ void integrate(const double* centres, const double* weights, std::size_t bars, c
                const double* tail, double* masses) {
   const auto [lower, step, sigma, stride] = axis;
   const double inverse = 1 / sigma;
-  Vector ramp{};
-  for (int lane = 0; lane < kLanes; ++lane) ramp[lane] = lane;
+  const Vector lanes = lane_numbers();
   for (std::size_t bar = 0; bar < bars; bar += kGroup) {
     for (std::size_t edge = 0; edge < stride; edge += kLanes) {
-      const Vector offsets = (ramp + static_cast<double>(edge)) * step;
+      const Vector offsets = (lanes + static_cast<double>(edge)) * step;
       Vector z[kGroup];
       for (int i = 0; i < kGroup; ++i) z[i] = (offsets + (lower - centres[bar + i])) * inverse;
       normal_cdf(z, tail);
@@ -80,8 +79,8 @@ void add_products(const double* x, std::size_t x_stride, const double* y, std::s
 
 template <Isa>
 const ImageKernels& ImageKernels::built_for() {
-  static constexpr ImageKernels table{simd::integrate, simd::add_products};
-  return table;
+  static constexpr ImageKernels kTable{simd::integrate, simd::add_products};
+  return kTable;
 }
 template const ImageKernels& ImageKernels::built_for<kIsa>();
 

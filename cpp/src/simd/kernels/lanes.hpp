@@ -14,13 +14,6 @@ inline Vector keep(Mask mask, Vector value) {
   return reinterpret_cast<Vector>(mask & reinterpret_cast<Mask>(value));
 }
 
-/// 0, 1, 2, ...
-inline Vector lane_numbers() {
-  Vector numbers{};
-  for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;
-  return numbers;
-}
-
 /// Calls step(position, mask of the lanes before `end`) for each vector. Only the last pays for its mask.
 template <class Step>
 [[gnu::flatten, gnu::always_inline]] inline void for_each_vector(std::size_t begin, std::size_t end,
@@ -28,14 +21,6 @@ template <class Step>
   for (; begin + kLanes < end; begin += kLanes) step(begin, ~Mask{});
   step(begin, lane_numbers() < static_cast<double>(end - begin));
 }
-
-inline double least(Vector values) {
-  double result = values[0];
-  for (int lane = 1; lane < kLanes; ++lane) result = values[lane] < result ? values[lane] : result;
-  return result;
-}
-
-inline double greatest(Vector values) { return -least(-values); }
 
 #ifdef __AVX2__
 

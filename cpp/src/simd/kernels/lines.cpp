@@ -127,8 +127,8 @@ void add_pits(const Plane& plane, const Line& shared_line, GraphCursor& shared_g
 
 template <Isa>
 const LineKernels& LineKernels::built_for() {
-  static constexpr LineKernels table{simd::find_turns, simd::cross_ridges, simd::add_pits};
-  return table;
+  static constexpr LineKernels kTable{simd::find_turns, simd::cross_ridges, simd::add_pits};
+  return kTable;
 }
 template const LineKernels& LineKernels::built_for<kIsa>();
 

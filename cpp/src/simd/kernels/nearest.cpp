@@ -126,8 +126,8 @@ Balls search_tree(const TreeView& tree, const double* packet, double weight, dou
 
 template <Isa>
 const NearestKernels& NearestKernels::built_for() {
-  static constexpr NearestKernels table{simd::search_tree};
-  return table;
+  static constexpr NearestKernels kTable{simd::search_tree};
+  return kTable;
 }
 template const NearestKernels& NearestKernels::built_for<kIsa>();
 

@@ -177,8 +177,8 @@ Balls search(const Columns& points, const double* packet, Quota quota, double* s
 
 template <Isa>
 const ShellKernels& ShellKernels::built_for() {
-  static constexpr ShellKernels table{simd::divide, simd::search};
-  return table;
+  static constexpr ShellKernels kTable{simd::divide, simd::search};
+  return kTable;
 }
 template const ShellKernels& ShellKernels::built_for<kIsa>();
 

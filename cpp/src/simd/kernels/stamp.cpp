@@ -20,8 +20,7 @@ struct StampAxis {
     if (!(high >= 0 && low <= side - 1)) return false;
     begin = low > 0 ? static_cast<int>(low) : 0;
     end = high < side - 1 ? static_cast<int>(high) + 1 : side;
-    Vector lanes;
-    for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = lane;
+    const Vector lanes = lane_numbers();
     for (int i = begin / kLanes * kLanes; i < end; i += kLanes) {
       const Vector node = lanes + static_cast<double>(i);
       const Vector offset = node * step - centre;

@@ -28,13 +28,8 @@ void bound(const double* axes, std::size_t stride, std::size_t dim, std::size_t 
       low = min(low, rest);
       high = max(high, rest);
     }
-    double least = low[0], most = high[0];
-    for (int lane = 1; lane < kLanes; ++lane) {
-      least = low[lane] < least ? low[lane] : least;
-      most = high[lane] > most ? high[lane] : most;
-    }
-    box[axis] = least;
-    box[dim + axis] = most;
+    box[axis] = least(low);
+    box[dim + axis] = greatest(high);
   }
 }
 
@@ -51,8 +46,8 @@ std::size_t count_below(const double* values, std::size_t count, double limit) {
 
 template <Isa>
 const TreeKernels& TreeKernels::built_for() {
-  static constexpr TreeKernels table{simd::bound, simd::count_below};
-  return table;
+  static constexpr TreeKernels kTable{simd::bound, simd::count_below};
+  return kTable;
 }
 template const TreeKernels& TreeKernels::built_for<kIsa>();
 

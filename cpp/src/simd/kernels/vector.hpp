@@ -28,6 +28,13 @@ inline Vector load(const double* from) {
 
 inline void store(double* to, Vector value) { __builtin_memcpy(to, &value, sizeof value); }
 inline Vector broadcast(double value) { return value - Vector{}; }
+/// 0, 1, 2, ...
+inline Vector lane_numbers() {
+  Vector numbers{};
+  for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;
+  return numbers;
+}
+
 inline Vector min(Vector a, Vector b) { return a < b ? a : b; }
 inline Vector max(Vector a, Vector b) { return a > b ? a : b; }
 
@@ -45,6 +52,14 @@ inline bool any(Mask mask) {
   return all != 0;
 #endif
 }
+
+inline double least(Vector values) {
+  double result = values[0];
+  for (int lane = 1; lane < kLanes; ++lane) result = values[lane] < result ? values[lane] : result;
+  return result;
+}
+
+inline double greatest(Vector values) { return -least(-values); }
 
 inline double sum(Vector value) {
   double total = value[0];
