@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "spatial/distance_bounds.hpp"
-#include "support/parallel.hpp"
 
 namespace rkpd {
 namespace {
@@ -147,13 +146,6 @@ void ShellSearch::finish_one_by_one(const Shell& shell) {
     known_radius2_ = sums.radius2;
     spend(shell.size());
   }
-}
-
-void ShellSearch::spend(std::size_t points) {
-  work_ += points * dim_;
-  if (work_ < 16 * kCheapGrain) return;
-  work_ = 0;
-  checkpoint();
 }
 
 }  // namespace rkpd

@@ -11,6 +11,7 @@
 #include "spatial/queries.hpp"
 #include "spatial/rim.hpp"
 #include "spatial/shell.hpp"
+#include "support/pacer.hpp"
 
 namespace rkpd {
 
@@ -32,7 +33,7 @@ class ShellSearch {
   std::size_t divide_shell(const Queries::Block& block, std::size_t depth);
   void finish_by_packets(const Shell& shell);
   void finish_one_by_one(const Shell& shell);
-  void spend(std::size_t points);
+  void spend(std::size_t points) { pacer_.spend(points * dim_); }
 
   const WeightedTree& cloud_;
   const Queries& queries_;
@@ -50,7 +51,7 @@ class ShellSearch {
   double known_radius2_ = 0;
   Scratch scratch_;
   Packets packets_;
-  std::size_t work_ = 0;  // Since the last checkpoint.
+  Pacer<16 * kCheapGrain> pacer_;
 };
 
 }  // namespace rkpd

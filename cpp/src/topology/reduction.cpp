@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "support/parallel.hpp"
+#include "support/pacer.hpp"
 
 // PHAT defines macros and a global class, so no other file includes it.
 #include <phat/algorithms/standard_reduction.h>
@@ -71,10 +71,7 @@ class BorrowedColumns {
  private:
   void add(Column column) {
     working_.add_col(column.begin(), column.end());
-    entries_ += column.size();
-    if (entries_ < kEntriesPerCheckpoint) return;
-    entries_ = 0;
-    checkpoint();
+    pacer_.spend(column.size());
   }
 
   std::span<Column> columns_;
@@ -83,7 +80,7 @@ class BorrowedColumns {
   WorkingColumn working_;
   phat::column reduced_;
   phat::index active_ = -1;
-  std::size_t entries_ = 0;
+  Pacer<kEntriesPerCheckpoint> pacer_;
 };
 
 struct Matrix : phat::boundary_matrix<BorrowedColumns> {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "simd/direct.hpp"
+#include "support/pacer.hpp"
 
 namespace rkpd {
 namespace {
@@ -91,7 +92,7 @@ class Descent {
       scratch_[axis] = targets_.low(id)[axis] * sum_.unit;
       scratch_[dim + axis] = targets_.high(id)[axis] * sum_.unit;
     }
-    count_work((end - begin) * dim);
+    pacer_.spend((end - begin) * dim);
     return kernels_.select_near(sum_, scratch_.data(), squared_reach_, &lists_[begin], end - begin,
                                 &lists_[end]);
   }
@@ -103,16 +104,9 @@ class Descent {
       for (std::size_t begin = task.begin; begin < task.end; begin += kTargetRun) {
         const std::size_t end = std::min<std::size_t>(task.end, begin + kTargetRun);
         kernels_.add_pairs(sum_, chosen + first, size, begin, end, scratch_.data());
-        count_work((end - begin) * size * sum_.dim);
+        pacer_.spend((end - begin) * size * sum_.dim);
       }
     }
-  }
-
-  void count_work(std::size_t work) {
-    work_ += work;
-    if (work_ < kCheckpointWork) return;
-    work_ = 0;
-    checkpoint();
   }
 
   const simd::DirectKernels& kernels_ = simd::kernels<simd::DirectKernels>();
@@ -121,7 +115,7 @@ class Descent {
   double squared_reach_;
   Buffer<Row> lists_;
   std::vector<double> scratch_;
-  std::size_t work_ = 0;
+  Pacer<kCheckpointWork> pacer_;
 };
 
 }  // namespace
