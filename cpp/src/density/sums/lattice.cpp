@@ -3,10 +3,13 @@
 #include <cmath>
 #include <limits>
 
+#include "density/sums/banded_map.hpp"
 #include "support/arrays.hpp"
 
 namespace rkpd {
 namespace {
+
+using simd::Run;
 
 // Work worth a task of its own, in nanoseconds.
 constexpr double kTaskCost = 2e5;
@@ -34,10 +37,6 @@ void cut(const KdTree& tree, KdTree::NodeId id, Sources sources, std::size_t lim
     parts.push_back(sources.part(begin, std::min(sources.size(), begin + limit)));
   }
 }
-
-struct Run {
-  Row begin, end;
-};
 
 // Runs of positions that hold every point in a region, in tasks of `grain` points.
 std::vector<std::vector<Run>> runs_in(const KdTree& tree, const Box& region, Row grain) {
@@ -146,7 +145,7 @@ void Lattice::convolve(const Index& first, const Index& shape) {
       std::copy(taps.begin(), taps.end(), coefficients);
       return node - std::ssize(taps) / 2;
     };
-    return Band{first[axis], shape[axis], static_cast<int>(taps.size()), row};
+    return BandedMap{first[axis], shape[axis], static_cast<int>(taps.size()), row};
   });
 }
 
@@ -199,7 +198,7 @@ NodeView Lattice::resample(const Frame& frame, const Index& first, const Index& 
       }
       return cell(at) - std::ssize(taps) / 2;
     };
-    return Band{first[axis], shape[axis], length, row};
+    return BandedMap{first[axis], shape[axis], length, row};
   });
   return NodeView::of(values_);
 }

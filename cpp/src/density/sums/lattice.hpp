@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "density/sums/band.hpp"
 #include "density/sums/box.hpp"
 #include "density/sums/layers.hpp"
+#include "density/sums/node_array.hpp"
 #include "density/sums/sources.hpp"
 #include "simd/lattice.hpp"
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <functional>
 #include <span>
 
 #include "support/field.hpp"
@@ -40,17 +38,5 @@ struct NodeView {
 void add_common(std::size_t dim, const NodeView& from, const NodeView& to);
 /// The same for several arrays, in their order, on all threads.
 void add_arrays(std::span<NodeArray> from, NodeArray& to);
-
-/// A banded linear map along one axis. Output node i is the sum over `length` input nodes, from the one that
-/// row(i, coefficients) returns. That start never falls as i rises.
-struct Band {
-  std::int64_t first;
-  std::int64_t count;
-  int length;
-  std::function<std::int64_t(std::int64_t, double*)> row;
-};
-
-/// Sets `output` to the image of `input`, taking the nodes that it lacks as zero.
-void apply_band(const Band& band, std::size_t axis, const NodeArray& input, NodeArray& output);
 
 }  // namespace rkpd
