@@ -88,12 +88,12 @@ class TreeQueries : public Queries {
 };
 
 /// The coordinates of a grid's nodes along each axis, in increasing order.
-using Axes = std::vector<std::vector<double>>;
+using GridAxes = std::vector<std::vector<double>>;
 
 /// The nodes of a grid. Results are in C order.
 class GridQueries : public Queries {
  public:
-  explicit GridQueries(Axes axes) : axes_(std::move(axes)) {}
+  explicit GridQueries(GridAxes axes) : axes_(std::move(axes)) {}
 
   Block root() const override;
   std::pair<Block, Block> split(const Block& block) const override;
@@ -101,7 +101,7 @@ class GridQueries : public Queries {
   void add_to(const Block& block, Packets& packets) const override;
 
  private:
-  Axes axes_;
+  GridAxes axes_;
 };
 
 }  // namespace rkpd

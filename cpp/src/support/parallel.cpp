@@ -26,22 +26,22 @@ constexpr auto kProgressInterval = std::chrono::milliseconds(50);
 // Parallel steps follow each other faster than a sleeping thread wakes, so a thread waits awake this long.
 constexpr auto kSpinTime = std::chrono::microseconds(500);
 
-struct Membership {
+struct Role {
   Team* team = nullptr;
   std::size_t index = 0;
   bool in_task = false;
 };
-thread_local Membership current;
+thread_local Role current;
 
 class Assume {
  public:
-  explicit Assume(Membership membership) : previous_(std::exchange(current, membership)) {}
+  explicit Assume(Role role) : previous_(std::exchange(current, role)) {}
   Assume(const Assume&) = delete;
   Assume& operator=(const Assume&) = delete;
   ~Assume() { current = previous_; }
 
  private:
-  Membership previous_;
+  Role previous_;
 };
 
 int usable_cpus() {

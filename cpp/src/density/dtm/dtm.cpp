@@ -94,8 +94,8 @@ double resolve_mass(Points points, const DtmOptions& options) {
   return default_mass(points, relative_weights(options.sample_weight, points.size()));
 }
 
-Axes axes_of(const Grid& grid) {
-  Axes axes(grid.dim());
+GridAxes axes_of(const Grid& grid) {
+  GridAxes axes(grid.dim());
   for (std::size_t j = 0; j < grid.dim(); ++j) {
     axes[j].resize(grid.shape()[j]);
     for (std::size_t i = 0; i < axes[j].size(); ++i) axes[j][i] = grid.lower()[j] + i * grid.step()[j];

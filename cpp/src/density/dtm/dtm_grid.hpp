@@ -8,7 +8,7 @@ namespace rkpd {
 /// Nodes that span the cloud's bounding box, outside which a DTM's level sets never change shape. They are
 /// dense along the bulk of the cloud, and cross any gap to a far point in a bounded number of steps.
 struct DtmGrid {
-  Axes axes;
+  GridAxes axes;
   double bulk_extent;  ///< The length that the bulk covers, on its longest axis.
 };
 
