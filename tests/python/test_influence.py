@@ -172,7 +172,7 @@ def test_bad_input(name):
         (lambda: f.influence([], [[0, 0]]), "point has 0 coordinates"),
         (lambda: f.influence([[0, 0], [1, 1]], [[0, 0]]), "one point"),
         (lambda: f.influence([0, np.nan], [[0, 0]]), "non-finite"),
-        (lambda: f.persistence_influence([[np.inf, 0]]), "non-finite"),
+        (lambda: f.persistence_influence([[np.inf, 0]]), "^points has 1 non-finite"),
         (lambda: f.gross_influence(rkpd.Grid((0,), (1,), (3,))), "1 axes"),
         (lambda: rkpd.dtm(cloud()).influence_bound([[0, 0]]), "not the DTM"),
     ]:

@@ -70,7 +70,7 @@ std::vector<double> persistence_influence(const FilterFunction& function, Points
                                           const DiagramOptions& options, const Execution& execution) {
   const ExecutionScope scope(execution);
   const Filter& filter = *function.filter();
-  check_contaminants(filter, points, "each of points");
+  check_contaminants(filter, points, "points");
   const BarEnds ends = bar_ends(filter, function.diagram(options));
   if (points.size() == 0) return {};
   return filter.density() ? kernel_persistence_influence(filter, points, ends, options.grid)
@@ -94,7 +94,7 @@ std::vector<double> influence_bound(const FilterFunction& function, Points point
   const Filter& filter = *function.filter();
   require(filter.density() != nullptr,
           "the bound is for kernel densities, not the DTM; use the exact persistence influence");
-  check_contaminants(filter, points, "each of points");
+  check_contaminants(filter, points, "points");
   return kernel_influence_bound(filter, points);
 }
 
