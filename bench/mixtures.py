@@ -19,9 +19,10 @@ def main() -> None:
         points = random_mixture(seed)
         robust = rkpd.robust_kde(points)
         thinned += robust.rejected_share > 0.1
-        lost += components(robust) < components(rkpd.kde(points))
+        # With next to nothing rejected, the two differ only by the chance of the bootstrap.
+        lost += robust.rejected_share > 0.02 and components(robust) < components(rkpd.kde(points))
     print(f"of {len(seeds)} mixtures, {thinned} lose over a tenth of their points")
-    print(f"and {lost} have fewer significant components than under the KDE")
+    print(f"and {lost} lose over 2% of them, and a component that is significant under the KDE")
 
 
 if __name__ == "__main__":
