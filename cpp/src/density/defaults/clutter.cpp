@@ -75,18 +75,20 @@ std::vector<Row> near_the_dense(const Sites& sites, const Counts& counts, std::s
 double trust_in_surroundings(const Survey& survey, const Counts& counts, double even, double clutter,
                              double bandwidth) {
   const auto& [sites, overall] = survey;
-  // Sites far below that count would widen the hull.
+  // A line has no holes, so there anything between features may be a pass.
+  const bool must_be_even = overall.dim() == 1 || even > kStrongClutter * counts.features(even);
+  if (!must_be_even && overall.under_gaussian(bandwidth) >= kHazeShare * clutter) return 1;
+  // Sites far below that count widen the hull.
   const std::span<const Row> occupied = counts.sites().subspan(counts.below(even / 4));
   const Background wide(sites, occupied, kWideTrim);
   const double around = wide.under_gaussian(bandwidth);
-  // A line has no holes, so there anything between features may be a pass.
-  if (overall.dim() == 1) return around > kEvenShare * even && wide.bare_share() > kBareOnALine ? 1 : 0;
-  if (even > kStrongClutter * counts.features(even)) return around > kEvenShare * even ? 1 : 0;
+  if (overall.dim() == 1 && wide.bare_share() <= kBareOnALine) return 0;
+  if (must_be_even) return around > kEvenShare * even ? 1 : 0;
   if (around >= kHazeShare * clutter) return 1;
   // Outliers that lie close together widen it too, but then the rate is still even near the features.
   const Background near(sites, near_the_dense(sites, counts, occupied), kWideTrim);
-  return near.under_gaussian(bandwidth) > kEvenShare * even ? 1
-                                                            : rise(around / clutter, kTailShare, kHazeShare);
+  if (near.under_gaussian(bandwidth) > kEvenShare * even) return 1;
+  return rise(around / clutter, kTailShare, kHazeShare);
 }
 
 // Sparse or uneven clutter still shows between the features, where it matters. So do the flanks of

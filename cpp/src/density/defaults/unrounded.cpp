@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kFewestRowsPerSite = 2;
 // More would take a bandwidth below the step, or little less than these do.
-constexpr std::size_t kMostRows = 1 << 16;
+constexpr std::size_t kMostRows = 1 << 15;
 
 }  // namespace
 
