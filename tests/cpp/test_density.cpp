@@ -160,6 +160,13 @@ TEST_CASE("densities refuse bad input") {
   CHECK_THROWS_AS(kde(points, {.loss = Cauchy{}}), Refusal);
   CHECK_THROWS_AS(diagram({good, 6}), Refusal);
   CHECK_THROWS_AS(Density(points, {}), Refusal);
+  const DensityFit sound = kde(points, {.bandwidth = 1}).fit();
+  CHECK_NOTHROW(Density(points, sound));
+  std::vector<DensityFit> broken(3, sound);
+  broken[0].weights[0] += 1;
+  broken[1].sample_weight.assign(points.size(), -1);
+  broken[2].squared_norm = std::numeric_limits<double>::quiet_NaN();
+  for (const DensityFit& fit : broken) CHECK_THROWS_AS(Density(points, fit), Refusal);
   CHECK_THROWS_AS(kde(points)({good, 3}), Refusal);
   CHECK_THROWS_AS(kde(points).on_grid(Grid({0}, {1}, {5})), Refusal);
   CHECK_THROWS_AS(Grid({0, 0}, {1, 1}, {std::int64_t{1} << 32, std::int64_t{1} << 32}), Refusal);

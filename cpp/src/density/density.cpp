@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "density/kernel_density.hpp"
 #include "density/weight_function.hpp"
@@ -15,6 +16,10 @@ std::shared_ptr<const KernelDensity> checked_filter(Points points, DensityFit fi
   check_sample(points, fit.weights);
   require(!fit.weights.empty() && (fit.sample_weight.empty() || fit.sample_weight.size() == points.size()),
           "the fit does not hold one weight for each of the ", points.size(), " points");
+  check_sample(points, fit.sample_weight);
+  const double total = std::reduce(fit.weights.begin(), fit.weights.end());
+  require(std::abs(total - 1) < 1e-6, "the fit's weights sum to ", total, "; they must sum to 1");
+  if (fit.squared_norm) check_positive(*fit.squared_norm, "the fit's squared_norm");
   check_kernel({fit.kernel, fit.bandwidth, fit.tol});
   check_loss(fit.loss);
   return std::make_shared<KernelDensity>(points, std::move(fit));
