@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "density/defaults/count_ramp.hpp"
+#include "density/count_ramp.hpp"
 #include "density/kirwls.hpp"
 
 namespace rkpd {

@@ -8,10 +8,10 @@ namespace rkpd {
 namespace {
 
 void iterate_with(const WeightFunction& phi, const Stopping& stopping, Kirwls& solver) {
-  require(
-      solver.iterate([&](const Kirwls&) { return phi; }, stopping),
+  if (solver.iterate([&](const Kirwls&) { return phi; }, stopping)) return;
+  throw AllRejected(join(
       "Hampel's last knot is below every residual, so no point keeps any weight; residuals here are near ",
-      residual(-solver.squared_norm()), ", so raise the knots, or use Hampel() to fit them");
+      residual(-solver.squared_norm()), ", so raise the knots, or use Hampel() to fit them"));
 }
 
 // Hampel's objective is not convex, so the start matters. This is the start that Kim and Scott take.

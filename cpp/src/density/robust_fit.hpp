@@ -2,14 +2,20 @@
 
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
-#include "density/defaults/count_ramp.hpp"
+#include "density/count_ramp.hpp"
 #include "density/defaults/survey.hpp"
 #include "density/kirwls.hpp"
 #include "rkpd/density.hpp"
 
 namespace rkpd {
+
+/// Fixed knots left no point with any weight.
+struct AllRejected : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
 
 /// Whether it is Hampel's loss with knots that follow the clutter, on a ramp that is given or yet to be
 /// found.

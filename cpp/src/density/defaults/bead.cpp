@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "density/defaults/geometry.hpp"
+
 namespace rkpd {
 namespace {
 

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "density/defaults/geometry.hpp"
+
 namespace rkpd {
 namespace {
 
@@ -60,8 +62,7 @@ std::span<const Row> dense_sites(const Counts& counts) {
 std::vector<Row> near_the_dense(const Sites& sites, const Counts& counts, std::span<const Row> candidates) {
   const std::size_t dim = sites.dim();
   const std::vector<double> dense = sites.positions(dense_sites(counts));
-  std::vector<double> centre(dim);
-  for (std::size_t i = 0; i < dense.size(); ++i) centre[i % dim] += dense[i] * dim / dense.size();
+  const std::vector<double> centre = centroid({dense, dim});
   const double radius = kNearRadii * std::ranges::max(distances_from(centre.data(), {dense, dim}));
   const std::vector<double> distances = distances_from(centre.data(), {sites.positions(candidates), dim});
   std::vector<Row> near;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "density/defaults/count_ramp.hpp"
+#include "density/count_ramp.hpp"
 #include "density/defaults/survey.hpp"
 #include "density/kirwls.hpp"
 

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <vector>
 
+#include "density/defaults/geometry.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -80,12 +81,6 @@ std::vector<Chord> draw_chords(const Survey& survey, const NeighbourLimits& limi
 }
 
 }  // namespace
-
-std::vector<double> along(const double* from, const double* to, std::size_t dim, double share) {
-  std::vector<double> place(dim);
-  for (std::size_t j = 0; j < dim; ++j) place[j] = from[j] + share * (to[j] - from[j]);
-  return place;
-}
 
 bool is_gap(double around, double between, double depth, double clump) {
   return between < depth * around &&

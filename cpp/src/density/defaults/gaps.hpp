@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
-
 #include "density/defaults/neighbour_limits.hpp"
 #include "density/defaults/survey.hpp"
 
@@ -10,9 +7,6 @@ namespace rkpd {
 
 /// The middle of a gap has less than this share of the mass at its ends.
 inline constexpr double kGapDepth = 0.45;
-
-/// The position at this share of the way.
-std::vector<double> along(const double* from, const double* to, std::size_t dim, double share);
 
 /// Whether the mass `between` is below this share of that `around`, by more than chance, if sites come so
 /// many to a clump.

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "density/defaults/geometry.hpp"
+
 namespace rkpd {
 namespace {
 
@@ -37,16 +39,10 @@ std::optional<CountRamp> lowest_valley(const Counts& counts) {
 
 // The mean squared distance from a site of a group to the centre of another.
 double spread_about(const Sites& sites, std::span<const Row> group, std::span<const Row> other) {
-  const std::vector<double> from = sites.positions(group), to = sites.positions(other);
-  const std::size_t dim = sites.dim();
-  std::vector<double> centre(dim);
-  for (std::size_t i = 0; i < other.size(); ++i) {
-    for (std::size_t j = 0; j < dim; ++j) centre[j] += to[i * dim + j] / other.size();
-  }
+  const std::vector<double> centre = centroid({sites.positions(other), sites.dim()});
   double total = 0;
-  for (std::size_t i = 0; i < group.size(); ++i) {
-    for (std::size_t j = 0; j < dim; ++j) total += std::pow(from[i * dim + j] - centre[j], 2);
-  }
+  for (const double distance : distances_from(centre.data(), {sites.positions(group), sites.dim()}))
+    total += distance * distance;
   return total / group.size();
 }
 

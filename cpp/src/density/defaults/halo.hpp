@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "density/defaults/count_ramp.hpp"
+#include "density/count_ramp.hpp"
 #include "density/defaults/counts.hpp"
 
 namespace rkpd {

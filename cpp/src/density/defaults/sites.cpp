@@ -203,13 +203,4 @@ double Sites::mass_in(const simd::BallQuery& ball, KdTree::NodeId id) const {
   return simd::kernels<simd::BallMassKernels>().mass_in_ball(ball, by_mass_->columns(), node.begin, node.end);
 }
 
-std::vector<double> distances_from(const double* centre, Points points) {
-  std::vector<double> distances(points.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    for (std::size_t j = 0; j < points.dim; ++j) distances[i] += std::pow(points[i][j] - centre[j], 2);
-    distances[i] = std::sqrt(distances[i]);
-  }
-  return distances;
-}
-
 }  // namespace rkpd

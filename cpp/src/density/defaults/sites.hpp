@@ -87,7 +87,4 @@ class Sites {
   Buffer<double> mass_before_;  // Along the walk through the core.
 };
 
-/// For positions of sites, whose squares cannot overflow.
-std::vector<double> distances_from(const double* centre, Points points);
-
 }  // namespace rkpd

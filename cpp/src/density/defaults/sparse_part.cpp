@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "density/defaults/gaps.hpp"
+#include "density/defaults/geometry.hpp"
 #include "support/median.hpp"
 
 namespace rkpd {

@@ -31,9 +31,9 @@ constexpr std::size_t kSmallestClump = 4;
 constexpr double kHeaviestClump = 4;
 
 // A cloud with its small, light nodes moved to their centres of mass.
-class Clumps {
+class CoarseCloud {
  public:
-  Clumps(const WeightedTree& cloud, std::size_t most_points, double most_weight)
+  CoarseCloud(const WeightedTree& cloud, std::size_t most_points, double most_weight)
       : cloud_(cloud), most_points_(most_points), most_weight_(most_weight) {
     add(KdTree::kRoot);
   }
@@ -152,14 +152,14 @@ void DtmFilter::evaluate(const Grid& grid, std::span<double> values) const {
   measure(neighbours_, GridQueries(axes_of(grid)), values);
 }
 
-// Clumps finer than the tree's leaves need a tree of their own.
+// CoarseCloud finer than the tree's leaves need a tree of their own.
 std::optional<Neighbours> DtmFilter::in_clumps() const {
   const auto size = static_cast<std::size_t>(mass_ * weights_.size() / kClumpsPerBall);
   if (size < kSmallestClump) return std::nullopt;
   const double heaviest = kHeaviestClump * ball_weight_ / kClumpsPerBall;
-  if (size >= WeightedTree::kLeafSize) return Clumps(neighbours_, size, heaviest).neighbours();
+  if (size >= WeightedTree::kLeafSize) return CoarseCloud(neighbours_, size, heaviest).neighbours();
   const WeightedTree finer(WeightedTree(points(), size), neighbours_.weights_in_input_order());
-  return Clumps(finer, size, heaviest).neighbours();
+  return CoarseCloud(finer, size, heaviest).neighbours();
 }
 
 DtmGrid DtmFilter::automatic_grid() const { return dtm_grid(neighbours_, ball_weight_); }

@@ -83,8 +83,8 @@ class DensityResampler final : public Resampler {
     const Stopping stopping = is_default(loss) ? kRampStopping : kStopping;
     try {
       return density_weights(tree_, robust_fit(sums_, ordered, loss, stopping, fit));
-    } catch (const std::invalid_argument&) {
-      return std::vector<double>(mass.size());  // Fixed knots rejected all of this resample.
+    } catch (const AllRejected&) {
+      return std::vector<double>(mass.size());
     }
   }
 

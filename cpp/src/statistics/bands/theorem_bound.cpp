@@ -34,8 +34,7 @@ Constants constants(const Charbonnier& loss) {
 }
 
 Constants constants(const Absolute&) {
-  throw std::invalid_argument(
-      join("Theorem 4.4 needs mu > 0, and the absolute loss has no curvature", kWayOut));
+  refuse("Theorem 4.4 needs mu > 0, and the absolute loss has no curvature", kWayOut);
 }
 
 Constants constants(const Cauchy&) {
@@ -59,8 +58,7 @@ double xi(double n, Entropy entropy) {
 
 std::vector<ConfidenceBand::Edge> theorem_edges(const Filter& filter, const BandOptions& options) {
   const KernelDensity* density = filter.density();
-  if (!density)
-    throw std::invalid_argument("Theorem 4.4 is about kernel densities, not the DTM; use a bootstrap");
+  if (!density) refuse("Theorem 4.4 is about kernel densities, not the DTM; use a bootstrap");
   const DensityFit& fit = density->fit();
   const Constants loss = std::visit([](const auto& chosen) { return constants(chosen); }, fit.loss);
   require(std::all_of(fit.sample_weight.begin(), fit.sample_weight.end(),
