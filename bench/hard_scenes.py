@@ -81,6 +81,29 @@ def random_mixture(seed: int) -> Points:
     return centres[part] + widths[part] * rng.normal(size=(n, dim))
 
 
+def random_parts(seed: int) -> tuple[Points, list[int]]:
+    """Two to four rings and blobs that lie apart, and the cloud's Betti numbers.
+
+    Their radii and numbers of points differ by up to 20 times. Half of the clouds have some clutter.
+    """
+    rng = np.random.default_rng(seed)
+    count, loops = int(rng.integers(2, 5)), 0
+    discs: list[tuple[Points, float]] = []
+    parts: list[Points] = []
+    while len(parts) < count:
+        radius, centre = 10 ** rng.uniform(-0.8, 0.5), rng.uniform(-12, 12, 2)
+        if any(np.hypot(*(centre - other)) < 2 * (radius + reach) + 2 for other, reach in discs):
+            continue
+        discs.append((centre, radius))
+        n, is_ring = int(10 ** rng.uniform(2.4, 3.7)), rng.random() < 0.5
+        parts.append(
+            centre + (circle(rng, n, radius, (0, 0), 0.05) if is_ring else rng.normal(0, radius / 2, (n, 2)))
+        )
+        loops += is_ring
+    clutter = int(sum(map(len, parts)) * rng.choice([0, 0, 0.05, 0.3]))
+    return np.vstack([*parts, rng.uniform(-16, 16, (clutter, 2))]), [count, loops]
+
+
 def outline(image: Path) -> Shape:
     """The outer boundary of the largest white shape in a picture, with a little jitter."""
     parts = ndimage.label(np.pad(np.asarray(Image.open(image).convert("L")) > 127, 1))[0]

@@ -78,21 +78,29 @@ TEST_CASE("the background has the rate of the clutter") {
   }
 }
 
-TEST_CASE("a ring sets the bandwidth beside a crowded blob, from repeated sightings and when rounded") {
+TEST_CASE("a ring sets the bandwidth beside a crowded blob, and from repeated sightings") {
   const std::vector<double> ring = ring_in_clutter(500, 0, 2);
   std::mt19937_64 random(1);
   std::normal_distribution<double> normal;
-  std::vector<double> with_blob = ring, sighted, rounded = ring_in_clutter(5000, 0, 2);
+  std::vector<double> with_blob = ring, sighted;
   for (int i = 0; i < 4000; ++i) with_blob.push_back(0.1 * normal(random));
   for (std::size_t i = 0; i < 10 * ring.size(); ++i)
     sighted.push_back(ring[i % ring.size()] + 0.001 * normal(random));
-  for (double& value : rounded) value = std::round(4 * value) / 4;
+
   const auto bandwidth = [](const std::vector<double>& cloud) {
     return kde({cloud, 2}, {}, on_threads(2)).fit().bandwidth;
   };
   CHECK(bandwidth(with_blob) == doctest::Approx(bandwidth(ring)).epsilon(0.25).scale(0));
   CHECK(bandwidth(sighted) == doctest::Approx(bandwidth(ring)).epsilon(0.25).scale(0));
-  CHECK(bandwidth(rounded) == 0.25);
+}
+
+TEST_CASE("a gap between counts narrows the bandwidth to their step") {
+  std::mt19937_64 random(2);
+  std::normal_distribution<double> normal;
+  std::vector<double> counts;
+  for (int i = 0; i < 4000; ++i) counts.push_back(std::round(40 + 5 * (i % 2) + normal(random)));
+  for (int i = 0; i < 400; ++i) counts.push_back(20 + i % 50);
+  CHECK(kde({counts, 1}).fit().bandwidth == 1);
 }
 
 TEST_CASE("the defaults reject clutter, and alike on any number of threads") {

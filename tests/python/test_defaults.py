@@ -87,6 +87,13 @@ def test_many_dimensions_lose_a_halo_but_keep_a_wide_cluster(dim):
     assert rkpd.robust_kde(np.r_[blob, rng.normal(10, 1.3, (300, dim))]).rejected[1500:].mean() < 0.1
 
 
+def test_clutter_that_lies_only_between_clusters_is_rejected():
+    rng = np.random.default_rng(0)
+    corners = np.repeat([(0, 0), (0, 4), (4, 0), (4, 4)], 250, axis=0)
+    rejected = rkpd.robust_kde(np.r_[rng.normal(corners, 0.2), rng.uniform(0, 4, (300, 2))]).rejected
+    assert rejected[1000:].mean() > 0.7
+
+
 def test_the_bandwidth_follows_the_size_of_the_holes():
     rng = np.random.default_rng(0)
     centres = 4.0 * np.indices((10, 10)).reshape(2, -1).T

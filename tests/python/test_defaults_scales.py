@@ -51,6 +51,47 @@ def test_repeated_sightings_of_the_points_of_a_ring_keep_its_loop(jitter):
     assert significant(rkpd.robust_kde(rng.normal(cloud, jitter)))[1] == 1
 
 
+def test_a_wide_far_group_does_not_close_the_hole_in_a_plate():
+    rng = np.random.default_rng(26)
+    plate = rng.uniform(-1, 1, (4000, 2))
+    cloud = np.r_[plate[np.hypot(*plate.T) > 0.3], rng.normal((0, 20), 2, (400, 2))]
+    assert significant(rkpd.robust_kde(cloud))[1] == 1
+
+
+@pytest.mark.parametrize("dim", [5, 10, 50])
+def test_a_wide_cluster_far_from_a_tight_one_is_kept_in_many_dimensions(dim):
+    rng = np.random.default_rng(27)
+    cloud = np.r_[rng.normal(0, 1, (700, dim)), rng.normal(20, 3, (300, dim))]
+    assert rkpd.robust_kde(cloud).rejected_share < 0.02
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_heavy_tails_are_no_shape_around_a_bead(seed):
+    modes = np.random.default_rng(seed).standard_cauchy(5000) + np.repeat([0, 5], 2500)
+    assert significant(rkpd.robust_kde(modes)) == [2]
+
+
+def test_large_clusters_along_a_curve_stay_apart():
+    centres = np.c_[np.arange(100), 15 * np.sin(np.arange(100) / 8)]
+    cloud = np.random.default_rng(28).normal(centres.repeat(60, axis=0), 0.1)
+    assert significant(rkpd.robust_kde(cloud))[0] == 100
+
+
+@pytest.mark.parametrize("fit", [rkpd.robust_kde, rkpd.dtm])
+def test_evenly_spaced_groups_are_no_rounding(fit):
+    rng = np.random.default_rng(29)
+    assert significant(fit(np.c_[10 * rng.integers(0, 8, 2400), rng.normal(size=2400)])) == [8, 0]
+
+
+def test_uneven_counts_at_single_levels_are_no_modes():
+    rng = np.random.default_rng(30)
+    kilograms = (rng.normal(170, 25, 20_000).round() / 2.2046).round()
+    ages = rng.normal(70, 12, 3000)
+    ages[:900] = 5 * (ages[:900] / 5).round()
+    for values in kilograms, ages.round():
+        assert significant(rkpd.robust_kde(values)) == [1]
+
+
 def test_many_clumps_that_make_no_shape_are_each_a_component():
     centres = 10 * np.mgrid[:12, :12].reshape(2, -1).T
     cloud = np.random.default_rng(24).normal(centres.repeat(40, axis=0), 1)

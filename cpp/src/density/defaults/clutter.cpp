@@ -32,6 +32,8 @@ constexpr double kDeepValley = 0.15, kClearValley = 0.58, kNoValley = 0.7, kSlop
 // Clutter also fills the space around them: a haze with 0.4 of its inner rate, and most blobs' tails with
 // less than 0.2.
 constexpr double kTailShare = 0.25, kHazeShare = 0.37;
+// A pass is not level over more of the hull of the dense sites than this.
+constexpr double kMostBareOnAPass = 0.33;
 // Above this share of the features' count a mistake costs more, so the rate must be nearly even.
 constexpr double kStrongClutter = 0.27, kEvenShare = 0.75, kBareOnALine = 0.55;
 // In multiples of the distance from the middle of the dense sites to the farthest of them.
@@ -72,13 +74,15 @@ std::vector<Row> near_the_dense(const Sites& sites, const Counts& counts, std::s
   return near;
 }
 
-// From 0 to 1, how far `clutter` is borne out around the features, between which the count is `even`.
-double trust_in_surroundings(const Survey& survey, const Counts& counts, double even, double clutter,
-                             double bandwidth) {
+// From 0 to 1, how far `clutter` is borne out around the features, between which lies `inner`.
+double trust_in_surroundings(const Survey& survey, const Counts& counts, const Background& inner,
+                             double clutter, double bandwidth) {
   const auto& [sites, overall] = survey;
+  const double even = inner.under_gaussian(bandwidth);
   // A line has no holes, so there anything between features may be a pass.
   const bool must_be_even = overall.dim() == 1 || even > kStrongClutter * counts.features(even);
   if (!must_be_even && overall.under_gaussian(bandwidth) >= kHazeShare * clutter) return 1;
+  if (!must_be_even && inner.bare_share() > kMostBareOnAPass) return 1;
   // Sites far below that count widen the hull.
   const std::span<const Row> occupied = counts.sites().subspan(counts.below(even / 4));
   const Background wide(sites, occupied, kWideTrim);
@@ -108,7 +112,7 @@ double clutter_between_features(const Survey& survey, const Counts& counts, doub
   const double clutter =
       std::lerp(even, std::max(even, patches), rise(counts.valley(even), kDeepValley, 2 * kDeepValley));
   const double trusted = clutter * rise(counts.valley(clutter), kNoValley, kClearValley);
-  return trusted > 0 ? trusted * trust_in_surroundings(survey, counts, even, trusted, bandwidth) : 0;
+  return trusted > 0 ? trusted * trust_in_surroundings(survey, counts, inner, trusted, bandwidth) : 0;
 }
 
 }  // namespace

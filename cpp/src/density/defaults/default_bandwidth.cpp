@@ -14,9 +14,7 @@
 namespace rkpd {
 namespace {
 
-// A sparse part does not show at less than this share of its own bandwidth, so it is not worth blurring the
-// rest.
-constexpr double kLeastOfWidest = 0.25;
+constexpr double kLeastIslandShare = 0.1;
 // Fewer sites cannot show a gap.
 constexpr std::size_t kFewestForGaps = 100;
 
@@ -27,10 +25,8 @@ bool has_gaps(const Survey& survey, NeighbourLimits limits, double bandwidth) {
 }
 
 double between_limits(const Survey& survey, const NeighbourLimits& limits) {
-  if (limits.widest <= limits.narrowest) return limits.narrowest;
-  const double open = gap_limit(survey, limits);
-  const bool serves_sparse_part = open > kLeastOfWidest * limits.widest;
-  return std::max(serves_sparse_part ? open : std::min(open, limits.usual), limits.narrowest);
+  return limits.widest > limits.narrowest ? std::max(gap_limit(survey, limits), limits.narrowest)
+                                          : limits.narrowest;
 }
 
 double bandwidth_within(const Survey& survey, const NeighbourLimits& limits);
@@ -45,6 +41,15 @@ double bandwidth_of_shape(Points part) {
   return survey.sites.scale() * bandwidth_within(survey, limits);
 }
 
+// Heavy tails have a gap too, where the bead was taken out, but none on the way there.
+bool is_tail(const Survey& survey, const Bead& bead) {
+  const Points rest{bead.rest, survey.sites.dim()};
+  std::size_t islands = 0;
+  for (std::size_t i = 0; i < kFewestForGaps; ++i)
+    islands += on_island(survey, rest[i * rest.size() / kFewestForGaps], {bead.centre, rest.dim});
+  return islands < kLeastIslandShare * kFewestForGaps;
+}
+
 // Mere blobs do not set the bandwidth if they lie beside a shape that has gaps, or make one up.
 double bandwidth_within(const Survey& survey, const NeighbourLimits& limits) {
   const std::size_t dim = survey.sites.dim();
@@ -54,10 +59,24 @@ double bandwidth_within(const Survey& survey, const NeighbourLimits& limits) {
     if (of_clumps > own) return of_clumps;
   }
   const Bead bead = find_bead(survey.sites);
-  if (bead.rest.size() < kFewestForGaps * dim || has_gaps(survey, limits, bead.radius / 2)) return own;
+  if (bead.rest.size() < kFewestForGaps * dim || has_gaps(survey, limits, bead.radius / 2) ||
+      is_tail(survey, bead))
+    return own;
   const double beside_bead = bandwidth_of_shape({bead.rest, dim});
   if (beside_bead <= bead.radius) return own;
   return std::max(own, std::min(beside_bead, swamping_limit({bead.rest, dim}, {bead.centre, dim})));
+}
+
+// Rows that rounding has made one may show a gap that their few positions do not. Without one, the bandwidth
+// stays wide, as the counts at single levels are often uneven from a change of units or a liking for round
+// numbers.
+double open_between_levels(const Sites& sites, double bandwidth) {
+  const Unrounded unrounded = undo_rounding(sites);
+  if (unrounded.positions.empty() || bandwidth <= unrounded.largest_step) return bandwidth;
+  const Survey rows({unrounded.positions, sites.dim()}, {});
+  const double scale = rows.sites.scale(), widest = bandwidth / scale;
+  const NeighbourLimits limits{unrounded.largest_step / scale, widest, widest, 1.0 * rows.sites.size()};
+  return scale * std::max(gap_limit(rows, limits), limits.narrowest);
 }
 
 }  // namespace
@@ -66,13 +85,7 @@ double default_bandwidth(const Survey& survey) {
   require(survey.sites.size() > 1,
           "points has only one distinct position, so no bandwidth follows from it; pass bandwidth");
   const double of_sites = bandwidth_within(survey, neighbour_limits(survey));
-  // Rows that rounding has made one are still evidence, each of its own.
-  const Unrounded unrounded = undo_rounding(survey.sites);
-  if (unrounded.positions.empty() || of_sites <= unrounded.largest_step)
-    return survey.sites.scale() * of_sites;
-  const Survey rows({unrounded.positions, survey.sites.dim()}, {});
-  const double of_rows = rows.sites.scale() * bandwidth_within(rows, neighbour_limits(rows));
-  return survey.sites.scale() * std::clamp(of_rows, unrounded.largest_step, of_sites);
+  return survey.sites.scale() * open_between_levels(survey.sites, of_sites);
 }
 
 }  // namespace rkpd

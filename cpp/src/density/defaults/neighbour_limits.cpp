@@ -25,10 +25,11 @@ constexpr double kNeighbourFactor = 0.25;
 constexpr double kReachInNeighbourhoods = 40;
 
 constexpr std::size_t kFewestSparseAnchors = 5;
+// A blob shows at sigma(k) with about this many neighbours, divided by the dimension, and even at somewhat
+// less.
+constexpr double kBlobNeighbours = 8, kShowsDownTo = 0.6;
 // Islands that need this many times the usual bandwidth are outliers, up to this share of the sites.
 constexpr double kFarSparser = 3, kMostOutliers = 0.08;
-// Above this, the mass about any site grows more slowly than the volume.
-constexpr std::size_t kMostSparseDims = 3;
 
 double fewest_neighbours(double size) {
   return std::clamp(std::floor(size / kSitesPerNeighbour), 1.0, kFewestNeighbours);
@@ -44,19 +45,21 @@ double largest_rounding_step(const Sites& sites) {
   return std::ranges::max(rounding_steps({sites.positions(sample), sites.dim()}));
 }
 
-// The widest bandwidth that the sparse part would take on its own, or 0 if there is none.
+// A sparse curve or surface must be whole, so it asks for the widest bandwidth that it would take on its own.
+// An island need only show. The result is 0 if there are neither.
 double widest_for(const SparsePart& sparse, const Survey& survey, std::size_t anchors, double usual) {
-  const std::size_t dim = survey.sites.dim();
+  const std::size_t dim = survey.sites.dim(), flat_dim = survey.background.dim();
   const auto share = [&](Points part) { return 1.0 * part.size() / anchors; };
-  const auto widest = [&](Points part) {
+  const auto widest = [&](Points part, double neighbours) {
     if (part.size() < kFewestSparseAnchors) return 0.0;
-    const double neighbours = most_neighbours(share(part) * survey.sites.size(), survey.background.dim());
     return std::min(median(survey.sites.radii_of_mass(part, neighbours + 1)),
                     swamping_limit(part, {sparse.crowded, dim}));
   };
-  const double for_islands = widest({sparse.islands, dim});
-  const bool are_outliers = for_islands > kFarSparser * usual && share({sparse.islands, dim}) < kMostOutliers;
-  return std::max(widest({sparse.crests, dim}), are_outliers ? 0 : for_islands);
+  const Points crests{sparse.crests, dim}, islands{sparse.islands, dim};
+  const double for_crests = widest(crests, most_neighbours(share(crests) * survey.sites.size(), flat_dim));
+  const double for_islands = widest(islands, std::max(kFewestNeighbours, kBlobNeighbours / flat_dim));
+  const bool are_outliers = for_islands > kFarSparser * usual && share(islands) < kMostOutliers;
+  return are_outliers || kShowsDownTo * for_islands < usual ? for_crests : std::max(for_crests, for_islands);
 }
 
 }  // namespace
@@ -77,10 +80,7 @@ NeighbourLimits neighbour_limits(const Survey& survey) {
   }
   const double narrowest = std::max(weighted_quantile(near, votes, 0.5), largest_rounding_step(sites));
   const double usual = weighted_quantile(far, votes, 0.5);
-  const double sparse =
-      background.dim() > kMostSparseDims
-          ? 0
-          : widest_for({survey, anchors, far, most + 1, usual}, survey, anchors.size(), usual);
+  const double sparse = widest_for({survey, anchors, far, most + 1, usual}, survey, anchors.size(), usual);
   // A bandwidth that suits the sparse part may span the whole of a dense one.
   if (sparse > usual) return {narrowest, usual, sparse, static_cast<double>(sites.size())};
   return {narrowest, usual, usual, std::min<double>(sites.size(), kReachInNeighbourhoods * most)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
 #include <vector>
 
 #include "rkpd/grid.hpp"
@@ -17,8 +18,8 @@ constexpr std::size_t kFewestLevels = 6;
 constexpr double kTiedShare = 0.9, kEvenShare = 0.7;
 constexpr double kStepError = 0.05;
 
-double step_of(std::vector<double> values) {
-  std::ranges::sort(values);
+// The values rise.
+double step_of(std::span<const double> values) {
   std::vector<double> gaps;
   std::size_t tied = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -42,11 +43,19 @@ std::vector<double> rounding_steps(Points points) {
   std::vector<std::size_t> rows(std::min(kRoundingSample, points.size()));
   for (std::size_t i = 0; i < rows.size(); ++i)
     rows[i] = rows.size() == points.size() ? i : points.size() * std::fmod(i * std::numbers::phi, 1.0);
+  double widest_unrounded = 0;
   for (std::size_t j = 0; j < points.dim; ++j) {
     std::vector<double> column(rows.size());
     std::ranges::transform(rows, column.begin(), [&](std::size_t row) { return points[row][j]; });
-    steps[j] = step_of(std::move(column));
+    std::ranges::sort(column);
+    steps[j] = step_of(column);
+    const std::size_t tail = column.size() / 20;
+    if (steps[j] == 0)
+      widest_unrounded = std::max(widest_unrounded, column[column.size() - 1 - tail] - column[tail]);
   }
+  // Levels that lie farther apart than what is on them is wide are groups, not a shape that was rounded.
+  if (widest_unrounded > 0)
+    std::ranges::replace_if(steps, [&](double step) { return step > widest_unrounded; }, 0);
   return steps;
 }
 

@@ -13,7 +13,8 @@ constexpr double kClumpRadius = 2.5;  // In bandwidths.
 constexpr double kMostGrowth = 1.35;
 // Clumps that are scattered at random often touch, so no larger share of them is sure to be isolated.
 constexpr double kIsolatedShare = 0.2;
-constexpr double kFewestInClump = 4;
+// Larger clumps are each a significant component, which is worth more than the shape that they make.
+constexpr double kFewestInClump = 4, kMostInClump = 25;
 
 }  // namespace
 
@@ -27,7 +28,7 @@ std::vector<double> one_of_each_clump(const Sites& sites, double bandwidth) {
         sites.mass_within(anchors[i], 2 * kClumpRadius * bandwidth) < kMostGrowth * mass)
       clumps.push_back(mass);
   }
-  if (clumps.size() <= kIsolatedShare * anchors.size()) return {};
+  if (clumps.size() <= kIsolatedShare * anchors.size() || median(clumps) > kMostInClump) return {};
   // A sample keeps its distance along a walk that visits one clump after another.
   return sites.positions(sites.sample(std::lround(sites.size() / median(clumps))));
 }

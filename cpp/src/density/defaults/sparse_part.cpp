@@ -1,7 +1,7 @@
 #include "density/defaults/sparse_part.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 
 #include "density/defaults/gaps.hpp"
@@ -16,30 +16,35 @@ constexpr double kSparseRadius = 2;
 // One more than across a gap between equals, as the crowded side may be a hundred times as high.
 constexpr double kBandwidthsToCrowd = 7;
 
-// Whether a ball that holds this mass lies on a feature of its own: twice the radius then holds far less than
+// Above this, the mass about any site grows more slowly than the volume, and small balls are empty.
+constexpr std::size_t kMostLowDims = 3;
+
+// Whether this ball lies on a feature of its own: twice the radius then holds far less than
 // even clutter would put there, whereas on the flank of a denser feature it holds more.
-bool on_crest(const Survey& survey, const double* centre, double radius, double mass) {
-  if (survey.background.in_ball(radius) > 0.6 * mass) return false;
+bool on_crest(const Survey& survey, const double* centre, double radius) {
+  const double mass = survey.sites.mass_within(centre, radius);
   const double growth = std::exp2(survey.background.dim());
   const double deviation = std::sqrt(mass * growth * (growth - 1));
   const double shortfall = growth * mass - survey.sites.mass_within(centre, 2 * radius);
   return shortfall > std::max(2 * deviation, growth * mass / 4);
 }
 
-// Whether the way from this site to the nearest of the crowded ones leads through emptier space.
-bool on_island(const Sites& sites, const double* centre, Points crowded) {
+}  // namespace
+
+bool on_island(const Survey& survey, const double* centre, Points crowded) {
+  const Sites& sites = survey.sites;
   const std::vector<double> distances = distances_from(centre, crowded);
   const auto nearest = std::ranges::min_element(distances);
   const double* shore = crowded[nearest - distances.begin()];
-  const double radius = *nearest / 6, around = sites.mass_within(centre, radius) - 1;
-  // From the far side of an island, the middle of the way is still on it.
-  return std::ranges::any_of(std::array{0.5, 0.75}, [&](double share) {
+  const double radius = *nearest / (survey.background.dim() > kMostLowDims ? 3 : 6);
+  const double around = sites.mass_within(centre, radius) - 1;
+  const auto is_empty_at = [&](double share) {
     return is_gap(around, sites.mass_within(along(centre, shore, sites.dim(), share).data(), radius),
                   kGapDepth);
-  });
+  };
+  // From the far side of an island, the middle of the way is still on it.
+  return is_gap(around, 0, kGapDepth) && (is_empty_at(0.5) || is_empty_at(0.75));
 }
-
-}  // namespace
 
 SparsePart::SparsePart(const Survey& survey, Points anchors, std::span<const double> radii, double mass,
                        double usual) {
@@ -51,8 +56,14 @@ SparsePart::SparsePart(const Survey& survey, Points anchors, std::span<const dou
   }
   for (std::size_t i = 0; i < anchors.size(); ++i) {
     if (radii[i] <= kSparseRadius * usual) continue;
-    if (on_crest(survey, anchors[i], radii[i], mass)) add(crests, i);
-    if (on_island(survey.sites, anchors[i], {crowded, anchors.dim})) add(islands, i);
+    const bool island = on_island(survey, anchors[i], {crowded, anchors.dim});
+    if (island) add(islands, i);
+    if (survey.background.dim() > kMostLowDims) continue;
+    // An island may lie beyond the hull in which the background was measured, and its balls must stop short
+    // of the crowd.
+    if (!island && survey.background.in_ball(radii[i]) > 0.6 * mass) continue;
+    const double room = std::ranges::min(distances_from(anchors[i], {crowded, anchors.dim})) / 4;
+    if (on_crest(survey, anchors[i], island ? std::min(radii[i], room) : radii[i])) add(crests, i);
   }
 }
 

@@ -18,6 +18,9 @@ struct SparsePart {
   std::vector<double> crowded;  ///< The other end of the scale: no sparser than usual.
 };
 
+/// Whether the way from this site to the nearest of the crowded positions leads through emptier space.
+bool on_island(const Survey& survey, const double* centre, Points crowded);
+
 /// The widest bandwidth at which the tails of kernels on the crowded positions do not swamp the sparse ones.
 double swamping_limit(Points sparse, Points crowded);
 
