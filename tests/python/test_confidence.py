@@ -208,6 +208,12 @@ def test_rounding_makes_no_feature_of_a_dtm(mass):
         assert counts(rkpd.dtm(points, mass=mass)) == expected
 
 
+def test_a_dtm_of_coarse_counts_shows_their_modes():
+    rng = np.random.default_rng(0)
+    assert counts(rkpd.dtm(np.r_[rng.poisson(2, 2000), rng.poisson(12, 2000)])) == [2]
+    assert counts(rkpd.dtm(rng.normal(np.repeat([(0, 0), (6, 0)], 1500, axis=0), 1).round())) == [2, 0]
+
+
 def test_few_counts_seldom_show_components_of_a_dtm():
     clouds = np.random.default_rng(0).poisson(20, (20, 100))
     assert sum(counts(rkpd.dtm(cloud)) != [1] for cloud in clouds) <= 2

@@ -92,6 +92,12 @@ def test_uneven_counts_at_single_levels_are_no_modes():
         assert significant(rkpd.robust_kde(values)) == [1]
 
 
+def test_copies_of_finely_rounded_rows_show_no_gaps():
+    rng = np.random.default_rng(31)
+    ring = circle(rng, 300, 100, (0, 0), 0.05).round()
+    assert rkpd.kde(ring.repeat(rng.geometric(0.1, 300), axis=0)).bandwidth > rkpd.kde(ring).bandwidth / 2
+
+
 def test_many_clumps_that_make_no_shape_are_each_a_component():
     centres = 10 * np.mgrid[:12, :12].reshape(2, -1).T
     cloud = np.random.default_rng(24).normal(centres.repeat(40, axis=0), 1)

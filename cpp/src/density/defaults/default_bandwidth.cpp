@@ -15,6 +15,8 @@ namespace rkpd {
 namespace {
 
 constexpr double kLeastIslandShare = 0.1;
+// Under a bandwidth of more steps the rounding hides nothing, and rows may well repeat for other reasons.
+constexpr double kCoarseSteps = 3.1;
 // Fewer sites cannot show a gap.
 constexpr std::size_t kFewestForGaps = 100;
 
@@ -72,7 +74,8 @@ double bandwidth_within(const Survey& survey, const NeighbourLimits& limits) {
 // numbers.
 double open_between_levels(const Sites& sites, double bandwidth) {
   const Unrounded unrounded = undo_rounding(sites);
-  if (unrounded.positions.empty() || bandwidth <= unrounded.largest_step) return bandwidth;
+  if (bandwidth <= unrounded.largest_step || bandwidth > kCoarseSteps * unrounded.largest_step)
+    return bandwidth;
   const Survey rows({unrounded.positions, sites.dim()}, {});
   const double scale = rows.sites.scale(), widest = bandwidth / scale;
   const NeighbourLimits limits{unrounded.largest_step / scale, widest, widest, 1.0 * rows.sites.size()};

@@ -10,7 +10,7 @@ namespace rkpd {
 struct Unrounded {
   /// Row by row. None unless every column is rounded, and many rows have fallen together.
   std::vector<double> positions;
-  double largest_step = 0;
+  double largest_step = 0;  ///< 0 if there are no positions.
 };
 
 Unrounded undo_rounding(const Sites& sites);

@@ -6,7 +6,8 @@
 
 namespace rkpd {
 
-/// A twentieth, or less where balls of that mass would fill the cloud's gaps. See docs/dtm.md.
+/// A twentieth, or less where balls of that mass would fill the cloud's gaps, or more on coarse counts. See
+/// docs/dtm.md.
 double default_mass(Points points, std::span<const double> sample_weight);
 
 }  // namespace rkpd
