@@ -46,6 +46,8 @@ SPELLINGS = {
     "comments": '# a "note\n#x,y\n1.5,-2.25\n# 9,9\n3.125,4.5\n#note\n-5.75,6.5\n#',
     "blank rows": "\nx,y\n\n1.5,-2.25\n  \n3.125,4.5\n,\n-5.75,6.5\n,\n\n",
     "title": "Run 7\nexported,2020-01-01,by,me\n\nx,y\n1.5,-2.25\n3.125,4.5\n-5.75,6.5\n",
+    "numbers in titles": "Run 5, 2024\nGain,2.5\nx,y\n1.5,-2.25\n3.125,4.5\n-5.75,6.5\n",
+    "header ends in a delimiter": "x,y,\n1.5,-2.25\n3.125,4.5\n-5.75,6.5\n",
     "padded title": "Run 7,\nx,y\n1.5,-2.25\n3.125,4.5\n-5.75,6.5\n",
     "trailing delimiter": "x,y\n1.5,-2.25,\n3.125,4.5,\n-5.75,6.5,\n",
     "row names": '"x" "y"\n"1" 1.5 -2.25\n"2" 3.125 4.5\n"3" -5.75 6.5\n',
@@ -90,7 +92,8 @@ def test_a_pipe():
 def test_numbers_are_read_exactly(tmp_path_factory, points, delimiter):
     path = tmp_path_factory.getbasetemp() / "exact.txt"
     np.savetxt(path, points, "%.17g", delimiter, header=delimiter.join("xyz"), comments="")
-    np.testing.assert_array_equal(read_cloud(path, Selection(), Format()).points, points)
+    # The mark is named because 1.125 among whole numbers has two readings.
+    np.testing.assert_array_equal(read_cloud(path, Selection(), Format(decimal=".")).points, points)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +154,14 @@ def test_lines_are_counted_through_long_text_and_many_blocks(read):
         ("id,value\n1,2.5\n2,3.5\n3,1.5\n", "pass --columns"),
         ("id,count\n1,7\n2,3\n3,9\n", "pass --columns"),
         ("0.5,2.5,1\n1.5,3.5,1\n2.5,0.5,2\n", r"pass --columns.* 3 \(such as '1'\)"),
+        ("x;y\n934;421\n1.105;520\n", "line 3: x is '1.105'.*--decimal"),
+        ("933,76\n990,07\n", "commas could be decimal marks"),
+        ("x,y,z\n1.5,2.5\n3.5,4.5\n", "header on line 1 has 3 fields"),
+        ("0,1\n5,7\n9,3\n", "--header or --no-header"),
+        ("0.0e0,2.5,1.5\n1.0e0,3.5,0.5\n2.0e0,0.5,2.5\n", "pass --columns"),
+        ("x,weight\n1.5,2.5\n", "pass --columns"),
+        ("pos_x [nm],pos_y [um]\n1.5,2.5\n", "differ in unit"),
+        ("x [micron],y [nm]\n1.5,2.5\n", "differ in unit"),
         ("x,y,x_nm,y_nm\n1,2,3,4\n", "pass --columns"),
         (np.ones((9, 6)), "pass --columns"),
         (np.ones((2, 1000)), r"shape \(2, 1000\)"),
@@ -162,6 +173,14 @@ def test_lines_are_counted_through_long_text_and_many_blocks(read):
 def test_what_is_unclear_is_refused(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize(("ids", "word"), [("123", "Total"), ("123", "Gesamt"), ("abc", "MEAN:")])
+def test_a_summary_row_is_no_point(read, ids, word):
+    text = "id,x,y\n" + "".join(f"{i},{x},{y}\n" for i, (x, y) in zip(ids, POINTS, strict=True))
+    with pytest.raises(ValueError, match=f"line 5: it is labelled '{word}'"):
+        read(f"{text}{word},9.5,9.5\n")
+    assert read(f"{text}{word},9.5,9.5\n", drop=True).points.tolist() == POINTS
 
 
 def test_options_settle_what_is_unclear(read):

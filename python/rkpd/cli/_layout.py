@@ -46,7 +46,7 @@ def split(line: str, delimiter: str) -> list[str]:
 
 def numeric_columns(rows: list[list[str]]) -> list[int]:
     """The columns where numbers are not outnumbered by words, so that a bad cell changes nothing."""
-    counts = [(sum(map(is_number, cells)), sum(map(_is_word, cells))) for cells in zip(*rows, strict=True)]
+    counts = [(sum(map(is_number, cells)), sum(map(is_word, cells))) for cells in zip(*rows, strict=True)]
     return [column for column, (numbers, words) in enumerate(counts) if numbers >= max(words, 1)]
 
 
@@ -62,9 +62,12 @@ def find_layout(lines: list[str], given: Format) -> Layout:
     width, numeric = len(sample[0]), numeric_columns(sample)
 
     header = next(iter(rows)) if given.header else None
-    first = next(n for n, cells in rows.items() if n != header and _is_row(cells, width, numeric, sample))
+    points = [n for n, cells in rows.items() if n != header and _is_row(cells, width, numeric, sample)]
+    first = points[0]
     if given.header is None:
-        above = {n: _as_names(cells, delimiter, sample) for n, cells in rows.items() if n < first}
+        # A title such as "Exposure,100" passes for a bad row, so the search goes on to the first sound one.
+        sound = next((n for n in points if not any(is_word(rows[n][c]) for c in numeric)), first)
+        above = {n: _as_names(rows[n], delimiter, sample) for n in rows if n < sound and n not in points}
         header = _find_header(above, width, numeric)
         if header is None and _may_be_positions(rows[first], sample):
             raise ValueError(f"line {first} could be a header or a point; pass --header or --no-header")
@@ -75,20 +78,24 @@ def find_layout(lines: list[str], given: Format) -> Layout:
             line[1:] for n, line in numbered if n < first and _COMMENT.match(line) and line[1:].strip()
         ]
         names = split(comments[-1], delimiter) if comments else []
-        names = names if len(names) == width and all(map(_is_word, names)) else [""] * width
+        names = names if len(names) == width and all(map(is_word, names)) else [""] * width
     else:
         names = _as_names(rows[header], delimiter, sample)
         if len(names) != width:
             raise ValueError(
                 f"the header on line {header} has {len(names)} fields, but the rows have {width}"
             )
-        sample = [cells for cells in sample if cells is not rows[header]]
+        sample = _usual_rows([cells for n, cells in rows.items() if n > header]) or sample
+    if not given.delimiter and delimiter == "," and not any(names) and _may_be_fractions(sample):
+        raise ValueError(
+            "its commas could be decimal marks; pass --delimiter ';' if they are, or else --delimiter ','"
+        )
     titles = [n for n in rows if n < (header or 0)]
-    decimal = given.decimal or _find_decimal(sample)
+    decimal = given.decimal or _find_decimal(sample, delimiter)
     return Layout(delimiter, decimal, bool(given.decimal), names, header or given.skip_lines, titles, sample)
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return bool(cell) and not is_number(cell) and not _MISSING.fullmatch(cell)
 
 
@@ -108,16 +115,24 @@ def _find_delimiter(lines: list[str]) -> str:
     }
     best = max("\t;|,", key=counts.__getitem__)
     # Spaces also occur inside text, so they count only where they leave nothing but numbers, or no rival.
-    only_numbers = not any(_is_word(cell) for cells in tables[" "] for cell in cells)
+    only_numbers = not any(is_word(cell) for cells in tables[" "] for cell in cells)
     as_good = counts[" "] >= counts[best] + (best != ",") and len(tables[" "]) >= len(tables[best])
     return " " if as_good and (only_numbers or not counts[best]) else best
 
 
-def _find_decimal(sample: list[list[str]]) -> str:
+def _find_decimal(sample: list[list[str]], delimiter: str) -> str:
     """A vote among the cells whose last mark cannot be a thousands separator."""
     clear = [cell for cells in sample for cell in cells if is_number(cell) and not _GROUPED.fullmatch(cell)]
     commas = sum(cell.rfind(",") > cell.rfind(".") for cell in clear)
-    return "," if commas > sum(cell.rfind(".") > cell.rfind(",") for cell in clear) else "."
+    dots = sum(cell.rfind(".") > cell.rfind(",") for cell in clear)
+    if commas or dots:
+        return "," if commas > dots else "."
+    # With no vote, 1.105 is suspect beside semicolons or in a column with 934. A comma has it refused.
+    for cells in zip(*sample, strict=True):
+        dotted = any("." in cell and _GROUPED.fullmatch(cell) for cell in cells)
+        if dotted and (delimiter == ";" or any(re.fullmatch(r"-?\d{1,3}", cell) for cell in cells)):
+            return ","
+    return "."
 
 
 def _is_row(cells: list[str], width: int, numeric: list[int], sample: list[list[str]]) -> bool:
@@ -125,7 +140,7 @@ def _is_row(cells: list[str], width: int, numeric: list[int], sample: list[list[
         return True
     if len(cells) != width:
         return False
-    words = sum(_is_word(cells[column]) for column in numeric)
+    words = sum(is_word(cells[column]) for column in numeric)
     return max(words, 1) <= sum(bool(cells[column]) for column in numeric) - words
 
 
@@ -133,6 +148,8 @@ def _as_names(cells: list[str], delimiter: str, sample: list[list[str]]) -> list
     width = len(sample[0])
     if not any(cells[1:]) and len(inner := split(cells[0], delimiter)) >= max(width - 1, 2):
         cells = inner  # A spreadsheet has quoted the whole line.
+    if not any(cells[width:]):  # Only the header ends in a delimiter.
+        cells = cells[:width]
     if len(cells) == width - 1 and not any(row[-1] for row in sample):  # Only the rows end in a delimiter.
         cells = [*cells, ""]
     elif len(cells) == width - 1 > 1 and all(row[0] == str(i) for i, row in enumerate(sample, 1)):
@@ -144,11 +161,21 @@ def _find_header(above: dict[int, list[str]], width: int, numeric: list[int]) ->
     """The line that names the columns of numbers. A second such line right below it is a bad row."""
     named = {n: sum(bool(cells[c]) for c in numeric) for n, cells in above.items() if len(cells) == width}
     fullest = [n for n, count in named.items() if 0 < count == max(named.values())]
-    return max((n for n in fullest if n - 1 not in fullest), default=None)
+    # Failing that, a line of several names is a header of the wrong width.
+    misfits = [n for n, cells in above.items() if len(cells) > 1 and all(map(is_word, cells))]
+    return max([n for n in fullest if n - 1 not in fullest] or misfits, default=None)
 
 
 def _may_be_positions(cells: list[str], sample: list[list[str]]) -> bool:
-    """pandas names the columns of an array 0, 1, 2, which stands out above fractions."""
+    """pandas names the columns of an array 0, 1, 2. A lone 0 stands out only above fractions."""
     positions = cells[1:] if cells[0] == "" else cells
     fractions = all("." in row[-1] for row in sample[1:])
-    return len(sample) > 1 and fractions and positions == [str(i) for i in range(len(positions))]
+    stands_out = len(sample) > 1 and (fractions or len(positions) > 1)
+    return stands_out and positions == [str(i) for i in range(len(positions))]
+
+
+def _may_be_fractions(sample: list[list[str]]) -> bool:
+    """In 933,07 the zero shows one number, unless the first column is padded with zeros too."""
+    if not all(re.fullmatch(r"[-+]?(0|[1-9][\d.]*),\d+", ",".join(cells)) for cells in sample):
+        return False
+    return any(re.match(r"0\d", cells[1]) and "." not in cells[0] for cells in sample)

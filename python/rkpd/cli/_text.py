@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from rkpd._arguments import Array
 from rkpd.cli._columns import label
-from rkpd.cli._layout import Layout, is_number, split
+from rkpd.cli._layout import Layout, is_number, is_word, numeric_columns, split
 
 Lines = NDArray[np.int64]
 
@@ -22,6 +23,10 @@ _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _SEPARATOR = "[,'\u00a0\u202f]"  # Between thousands.
 _NUMBER = rf"^[-+]?((\d+|[1-9]\d?\d?({_SEPARATOR}\d\d\d)+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$"
 _AMBIGUOUS = r"^[-+]?\d+,\d+$"
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|stdev|min(imum)?|max(imum)?)\W*", re.IGNORECASE
+)
+_SUMMARY_ROWS = 12  # How far from either end of the table summaries are sought.
 
 
 def read_text(path: Path, encoding: str) -> bytes:
@@ -37,7 +42,9 @@ def read_text(path: Path, encoding: str) -> bytes:
     # A byte order mark overrides the encoding. Bytes that it cannot explain matter only inside a number.
     text: bytes = webencodings.decode(raw, encoding, errors="replace")[0].encode()
     if b"\0" in text:
-        raise ValueError("it is not text; save it as CSV or .npy")
+        raise ValueError(
+            f"it is not text in {encoding}; pass --encoding (such as utf-16le), or save it as CSV or .npy"
+        )
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
@@ -61,11 +68,15 @@ class TextRows:
             values, lines = values[~void], lines[~void]
         self.values: Array = values
         self.lines: Lines = lines
+        self._summaries = self._find_summaries()
+        self.values[list(self._summaries)] = np.nan
 
     def describe(self, row: int) -> str:
         cells, names = self._cells(self.lines[row]), self._layout.names
         if len(cells) != len(names):
             return f"it has {len(cells)} field{'s' * (len(cells) != 1)} where other rows have {len(names)}"
+        if row in self._summaries:
+            return f"it is labelled {self._summaries[row][:40]!r}, like a summary of the other rows"
         column = self._columns[np.isfinite(self.values[row]).argmin()]
         cell = cells[column]
         if not cell:
@@ -73,6 +84,20 @@ class TextRows:
         unclear = is_number(cell) and cell.isascii() and ("." if self._layout.decimal == "," else ",") in cell
         hint = " (pass --decimal to name the decimal mark)" if unclear else ""
         return f"{label(names, column)} is {cell[:40]!r}, not a finite number{hint}"
+
+    def _find_summaries(self) -> dict[int, str]:
+        """Rows at the ends with a label of their own: any word in a numbered first column, or "Total"."""
+        every = range(len(self.lines))
+        ends = {*every[:_SUMMARY_ROWS], *every[-_SUMMARY_ROWS:]}
+        rows = {row: self._cells(self.lines[row]) for row in ends if np.isfinite(self.values[row]).all()}
+        numbered = 0 in numeric_columns(self._layout.sample)
+        seen = Counter(cell for cells in rows.values() for cell in cells)
+        return {
+            row: cell
+            for row, cells in rows.items()
+            for column, cell in enumerate(cells)
+            if seen[cell] == 1 and (_SUMMARY.fullmatch(cell) or (numbered and column == 0 and is_word(cell)))
+        }
 
     @cached_property
     def _starts(self) -> NDArray[np.intp]:
