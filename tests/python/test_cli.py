@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -51,7 +52,7 @@ def test_the_loop_is_printed_where_it_is(run, ring):
 
 
 def test_files_hold_what_the_library_computes(run, ring):
-    assert run("ring.csv --seed 3 --alpha 0.1 --diagram d.json --weights w.csv --json s.json")[0] == 0
+    assert run("ring.csv --seed 3 --alpha 0.1 --diagram d.json --save-weights w.csv --json s.json")[0] == 0
     assert run("ring.csv --seed 3 --alpha 0.1 --diagram d.csv")[0] == 0
     f = rkpd.robust_kde(ring)
     d = f.diagram()
@@ -102,17 +103,35 @@ def test_sample_weights_and_dropped_rows(run, ring):
     np.savetxt(
         "counted.csv", np.column_stack([ring, counts]), delimiter=",", header="x,y,n\n1,?,1", comments=""
     )
-    status, _, err = run("counted.csv --weight-column n --drop-bad-rows --method kde --weights w.csv")
+    status, _, err = run("counted.csv --weight-column n --drop-bad-rows --method kde --save-weights w.csv")
     assert (status, err) == (0, "rkpd: counted.csv: dropped 1 of 951 rows as bad: line 2\n")
     np.testing.assert_allclose(table("w.csv")["weight"].astype(float), counts / counts.sum())
 
 
 def test_names_stay_text(run, ring):
     np.savetxt("odd.csv", ring, delimiter=",", header="=1+1,$\\oops{$", comments="")
-    assert run("odd.csv --plot p.SVG --weights w.csv")[0] == 0
+    assert run("odd.csv --plot p.SVG --save-weights w.csv")[0] == 0
     assert "'=1+1" in table("w.csv")
     with open("p.SVG") as file:
         assert "$\\oops{$" in file.read()
+
+
+def test_awkward_names(run, ring):
+    np.savetxt("odd.csv", ring, delimiter=",", header="weight,a\x01" + "b" * 200, comments="")
+    assert run("odd.csv --columns 1,2 --plot p.svg --save-weights w.csv")[0] == 0
+    np.testing.assert_array_equal(table("w.csv")["weight_"].astype(float), ring[:, 0])
+    ElementTree.parse("p.svg")
+
+
+@pytest.mark.parametrize(
+    "output", ["--save-weights a.csv", "--diagram a.csv", "--diagram a.json", "--json a.json"]
+)
+def test_only_its_own_files_are_replaced(run, tmp_path, output):
+    assert [run(f"ring.csv --method kde {output}")[0] for _ in range(2)] == [0, 0]
+    path = tmp_path / output.split()[1]
+    path.write_text("1\n2\n")
+    assert "did not write" in run(f"ring.csv {output}")[2]
+    assert path.read_text() == "1\n2\n"
 
 
 @pytest.mark.parametrize(
@@ -130,12 +149,12 @@ def test_names_stay_text(run, ring):
         ("ring.csv --encoding morse", 1, "morse"),
         ("missing.csv", 1, "missing.csv"),
         (".", 1, "directory"),
-        ("ring.csv --weights ./ring.csv", 1, "would overwrite the input"),
-        ("ring.csv --weights link.csv", 1, "would overwrite the input"),
+        ("ring.csv --save-weights ./ring.csv", 1, "would overwrite the input"),
+        ("ring.csv --save-weights link.csv", 1, "would overwrite the input"),
         ("ring.csv --diagram a.json --json a.json", 1, "would overwrite --diagram"),
         ("ring.csv --plot a.txt", 1, "must end in .png"),
         ("ring.csv --plot nowhere/a.png", 1, "nowhere is not a folder"),
-        ("ring.csv --weights .", 1, "not a regular file"),
+        ("ring.csv --save-weights .", 1, "not a regular file"),
     ],
 )
 def test_an_error_is_one_line_and_changes_no_file(run, tmp_path, command, status, message):
@@ -158,7 +177,7 @@ def test_progress_and_ctrl_c(run, monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(sys.stderr, "write", interrupt)
-    assert run("large.npy --progress --alpha 0.001 --weights w.csv")[:2] == (130, "")
+    assert run("large.npy --progress --alpha 0.001 --save-weights w.csv")[:2] == (130, "")
     assert shown[0].startswith("\r")
     assert "".join(shown).endswith("rkpd: interrupted\n")
     assert not os.path.exists("w.csv")

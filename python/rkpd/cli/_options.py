@@ -91,7 +91,7 @@ def _add_analysis(add: Callable[..., object]) -> None:
 def _add_output(add: Callable[..., object]) -> None:
     add("--plot", metavar="FILE", type=Path, help="an overview figure: .png, .pdf or .svg")
     add("--diagram", metavar="FILE", type=Path, help="every bar: .csv for a table, .json for rkpd.load")
-    add("--weights", metavar="FILE", type=Path, help="a CSV table of each point's weight and cluster")
+    add("--save-weights", metavar="FILE", type=Path, help="a CSV table of each point's weight and cluster")
     add("--json", metavar="FILE", type=Path, help="the summary as JSON; '-' prints it in place of the text")
     add("--progress", action=argparse.BooleanOptionalAction, help="show progress (default: on a terminal)")
 
