@@ -51,6 +51,7 @@ SPELLINGS = {
     "padded title": "Run 7,\nx,y\n1.5,-2.25\n3.125,4.5\n-5.75,6.5\n",
     "trailing delimiter": "x,y\n1.5,-2.25,\n3.125,4.5,\n-5.75,6.5,\n",
     "row names": '"x" "y"\n"1" 1.5 -2.25\n"2" 3.125 4.5\n"3" -5.75 6.5\n',
+    "odd identifier": "id,x,y\n1,1.5,-2.25\n2,3.125,4.5\n2b,-5.75,6.5\n",
     "index": ",x,y\n0,1.5,-2.25\n1,3.125,4.5\n2,-5.75,6.5\n",
     "quoted header": '"id,""x [nm]"",""y [nm]"""\n1,1.5,-2.25\n2,3.125,4.5\n3,-5.75,6.5\n',
     "long text": 'x,y,note\n1.5,-2.25,"two\nlines"\n3.125,4.5,5" disc\n-5.75,6.5,\n',

@@ -27,6 +27,7 @@ _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|mean|average|avg|median|sd|std|stdev|min(imum)?|max(imum)?)\W*", re.IGNORECASE
 )
 _SUMMARY_ROWS = 12  # How far from either end of the table summaries are sought.
+_END_BYTES = 2**14  # Enough for that many rows of a wide table.
 
 
 def read_text(path: Path, encoding: str) -> bytes:
@@ -56,7 +57,8 @@ class TextRows:
         self._body = _body(text, layout)
         cells, misshapen = _parse(self._body, layout, columns)
 
-        lines = _first_lines(self._body, layout, cells.num_rows + len(misshapen))
+        self._line_count = self._body.count(b"\n")
+        lines = _first_lines(self._body, self._line_count, layout, cells.num_rows + len(misshapen))
         values = np.full((len(lines), len(columns)), np.nan)
         well_formed = np.delete(np.arange(len(lines)), misshapen) if misshapen else slice(None)
         for axis, column in enumerate(cells.columns):
@@ -96,7 +98,8 @@ class TextRows:
             row: cell
             for row, cells in rows.items()
             for column, cell in enumerate(cells)
-            if seen[cell] == 1 and (_SUMMARY.fullmatch(cell) or (numbered and column == 0 and is_word(cell)))
+            if seen[cell] == 1
+            and (_SUMMARY.fullmatch(cell) or (numbered and column == 0 and _is_label(cell)))
         }
 
     @cached_property
@@ -104,9 +107,17 @@ class TextRows:
         """Where each line of the body starts, and where the last one ends."""
         return np.flatnonzero(np.frombuffer(b"\n" + self._body, np.uint8) == ord("\n"))
 
+    @cached_property
+    def _end_lines(self) -> dict[int, bytes]:
+        """The whole lines near either end, which spare a clean file the search for `_starts`."""
+        head, tail = self._body[:_END_BYTES].split(b"\n")[:-1], self._body[-_END_BYTES:].split(b"\n")[1:-1]
+        return dict(enumerate(head)) | dict(enumerate(tail, self._line_count - len(tail)))
+
     def _cells(self, line: int) -> list[str]:
-        start, end = self._starts[line - self._layout.start - 1 :][:2]
-        return split(self._body[start : end - 1].decode(), self._layout.delimiter)
+        index = line - self._layout.start - 1
+        if (text := self._end_lines.get(index)) is None:
+            text = self._body[self._starts[index] : self._starts[index + 1] - 1]
+        return split(text.decode(), self._layout.delimiter)
 
     def _are_void(self, lines: Lines) -> NDArray[np.bool_]:
         # Some programs save an empty line after every row, so those are found all at once.
@@ -118,6 +129,11 @@ class TextRows:
         cells = self._cells(line)
         # A full row that starts with # may hold a spreadsheet's error code, so it is no comment.
         return not any(cells) or (cells[0].startswith("#") and len(cells) != len(self._layout.names))
+
+
+def _is_label(cell: str) -> bool:
+    """With a digit, as in 12b, it is an identifier."""
+    return is_word(cell) and not any(map(str.isdigit, cell))
 
 
 def _body(text: bytes, layout: Layout) -> bytes:
@@ -172,8 +188,8 @@ def _parse(body: bytes, layout: Layout, columns: list[int]) -> tuple[pa.Table, l
     return cells, misshapen
 
 
-def _first_lines(body: bytes, layout: Layout, records: int) -> Lines:
-    if body.count(b"\n") == records:
+def _first_lines(body: bytes, line_count: int, layout: Layout, records: int) -> Lines:
+    if line_count == records:
         return np.arange(records) + layout.start + 1
     # Quoted text spans lines. pyarrow would let a stray quote swallow rows, which the strict reader notices.
     reader = csv.reader(body.decode().split("\n")[:-1], delimiter=layout.delimiter, strict=True)
