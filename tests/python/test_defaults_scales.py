@@ -59,10 +59,19 @@ def test_a_wide_far_group_does_not_close_the_hole_in_a_plate():
 
 
 @pytest.mark.parametrize("dim", [5, 10, 50])
-def test_a_wide_cluster_far_from_a_tight_one_is_kept_in_many_dimensions(dim):
+@pytest.mark.parametrize("centre", [6, 20])
+def test_a_wide_cluster_beside_a_tight_one_is_kept_in_many_dimensions(dim, centre):
     rng = np.random.default_rng(27)
-    cloud = np.r_[rng.normal(0, 1, (700, dim)), rng.normal(20, 3, (300, dim))]
+    cloud = np.r_[rng.normal(0, 1, (700, dim)), rng.normal(centre, 3, (300, dim))]
     assert rkpd.robust_kde(cloud).rejected_share < 0.02
+
+
+@pytest.mark.parametrize("dim", [5, 10, 30])
+def test_outliers_to_one_side_are_no_wide_cluster(dim):
+    rng = np.random.default_rng(32)
+    rejected = rkpd.robust_kde(np.r_[rng.normal(0, 1, (900, dim)), rng.uniform(0, 20, (100, dim))]).rejected
+    assert rejected[900:].mean() > 0.95
+    assert rejected[:900].mean() < 0.02
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -28,6 +28,11 @@ def test_the_pass_between_two_blobs_is_no_reason_to_reject_a_third(seed):
     assert rkpd.robust_kde(random_mixture(seed)).rejected_share < 0.05
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_rows_of_zeros_and_ones_have_no_halo(seed):
+    assert rkpd.robust_kde(1.0 * (np.random.default_rng(seed).random((1000, 10)) < 0.2)).rejected_share < 0.01
+
+
 def test_a_much_repeated_value_does_not_turn_the_rest_into_clutter():
     rng = np.random.default_rng(0)
     censored = np.r_[np.maximum(rng.normal(0, 1, 20_000), 0), rng.normal(5, 0.5, 1000)]

@@ -1,6 +1,7 @@
 #include "density/defaults/geometry.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace rkpd {
 
@@ -25,6 +26,15 @@ std::vector<double> distances_from(const double* centre, Points points) {
     distances[i] = std::sqrt(distances[i]);
   }
   return distances;
+}
+
+bool lies_apart(Points group, Points rest) {
+  const std::vector<double> centre = centroid(group);
+  const auto spread = [&](Points points) {
+    const std::vector<double> distances = distances_from(centre.data(), points);
+    return std::inner_product(distances.begin(), distances.end(), distances.begin(), 0.0) / points.size();
+  };
+  return spread(group) < spread(rest);
 }
 
 }  // namespace rkpd

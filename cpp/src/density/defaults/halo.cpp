@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -37,24 +38,24 @@ std::optional<CountRamp> lowest_valley(const Counts& counts) {
   return valley;
 }
 
-// The mean squared distance from a site of a group to the centre of another.
-double spread_about(const Sites& sites, std::span<const Row> group, std::span<const Row> other) {
-  const std::vector<double> centre = centroid({sites.positions(other), sites.dim()});
-  double total = 0;
-  for (const double distance : distances_from(centre.data(), {sites.positions(group), sites.dim()}))
-    total += distance * distance;
-  return total / group.size();
+// The counts of rows with a few levels, such as 0 and 1, come in steps, with a valley after each.
+bool are_categories(const Sites& sites) {
+  constexpr std::size_t kSampleSize = 256, kMostLevels = 8;
+  if (!sites.often_coincide()) return false;
+  const std::vector<double> values = sites.positions(sites.sample(kSampleSize));
+  return std::set(values.begin(), values.end()).size() <= kMostLevels * sites.dim();
 }
 
 }  // namespace
 
 std::optional<CountRamp> find_halo(const Sites& sites, const Counts& counts) {
+  if (are_categories(sites)) return {};
   const std::optional<CountRamp> valley = lowest_valley(counts);
   if (!valley) return {};
   const auto sparse = counts.sites().first(counts.below(valley->full)),
              dense = counts.sites().subspan(sparse.size());
-  // The sites of a sparse cluster are nearer to each other than to the rest. In mean squares, that is:
-  if (spread_about(sites, sparse, sparse) < spread_about(sites, dense, sparse)) return {};
+  const std::vector<double> halo = sites.positions(sparse), rest = sites.positions(dense);
+  if (lies_apart({halo, sites.dim()}, {rest, sites.dim()})) return {};
   return valley;
 }
 

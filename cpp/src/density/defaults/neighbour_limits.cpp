@@ -9,6 +9,7 @@
 #include "density/defaults/rounding.hpp"
 #include "density/defaults/sparse_part.hpp"
 #include "density/weighted_quantile.hpp"
+#include "rkpd/grid.hpp"
 #include "support/median.hpp"
 
 namespace rkpd {
@@ -29,7 +30,8 @@ constexpr std::size_t kFewestSparseAnchors = 5;
 // less.
 constexpr double kBlobNeighbours = 8, kShowsDownTo = 0.6;
 // Islands that need this many times the usual bandwidth are outliers, up to this share of the sites.
-constexpr double kFarSparser = 3, kMostOutliers = 0.08;
+// In many dimensions, outliers that lie to one side are an island too.
+constexpr double kFarSparser = 3, kMostOutliers = 0.08, kMostOutliersInManyDims = 0.2;
 
 double fewest_neighbours(double size) {
   return std::clamp(std::floor(size / kSitesPerNeighbour), 1.0, kFewestNeighbours);
@@ -52,13 +54,16 @@ double widest_for(const SparsePart& sparse, const Survey& survey, std::size_t an
   const auto share = [&](Points part) { return 1.0 * part.size() / anchors; };
   const auto widest = [&](Points part, double neighbours) {
     if (part.size() < kFewestSparseAnchors) return 0.0;
-    return std::min(median(survey.sites.radii_of_mass(part, neighbours + 1)),
-                    swamping_limit(part, {sparse.crowded, dim}));
+    const double own = median(survey.sites.radii_of_mass(part, neighbours + 1));
+    // Where there is no diagram to blur, all that matters is that the part is kept.
+    return dim > kMaxGridDim ? own : std::min(own, swamping_limit(part, {sparse.crowded, dim}));
   };
   const Points crests{sparse.crests, dim}, islands{sparse.islands, dim};
   const double for_crests = widest(crests, most_neighbours(share(crests) * survey.sites.size(), flat_dim));
   const double for_islands = widest(islands, std::max(kFewestNeighbours, kBlobNeighbours / flat_dim));
-  const bool are_outliers = for_islands > kFarSparser * usual && share(islands) < kMostOutliers;
+  const bool are_outliers =
+      for_islands > kFarSparser * usual &&
+      share(islands) < (flat_dim > kMaxGridDim ? kMostOutliersInManyDims : kMostOutliers);
   return are_outliers || kShowsDownTo * for_islands < usual ? for_crests : std::max(for_crests, for_islands);
 }
 

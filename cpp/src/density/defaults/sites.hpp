@@ -22,6 +22,7 @@ class Sites {
   std::size_t size() const { return core().size(); }
   /// The number of rows, less any copies of the whole cloud.
   std::size_t draws() const { return rows_.empty() ? size() : draws_; }
+  bool often_coincide() const { return draws() >= 2 * size(); }
   std::size_t dim() const { return tree().dim(); }
   double scale() const { return 1 / zoom_; }
   /// The sample weight that a mass of 1 stands for.

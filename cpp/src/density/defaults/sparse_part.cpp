@@ -51,18 +51,23 @@ SparsePart::SparsePart(const Survey& survey, Points anchors, std::span<const dou
   const auto add = [&](std::vector<double>& to, std::size_t i) {
     to.insert(to.end(), anchors[i], anchors[i] + anchors.dim);
   };
+  std::vector<double> sparse;
   for (std::size_t i = 0; i < anchors.size(); ++i) {
     if (radii[i] <= usual) add(crowded, i);
+    if (radii[i] > kSparseRadius * usual) add(sparse, i);
   }
+  const Points crowd{crowded, anchors.dim};
+  const bool many_dims = survey.background.dim() > kMostLowDims;
+  // There no ball fits into a gap unless it is very wide, but the means show it.
+  const bool one_island = many_dims && !sparse.empty() && lies_apart({sparse, anchors.dim}, crowd);
   for (std::size_t i = 0; i < anchors.size(); ++i) {
     if (radii[i] <= kSparseRadius * usual) continue;
-    const bool island = on_island(survey, anchors[i], {crowded, anchors.dim});
+    const bool island = one_island || on_island(survey, anchors[i], crowd);
     if (island) add(islands, i);
-    if (survey.background.dim() > kMostLowDims) continue;
     // An island may lie beyond the hull in which the background was measured, and its balls must stop short
     // of the crowd.
-    if (!island && survey.background.in_ball(radii[i]) > 0.6 * mass) continue;
-    const double room = std::ranges::min(distances_from(anchors[i], {crowded, anchors.dim})) / 4;
+    if (many_dims || (!island && survey.background.in_ball(radii[i]) > 0.6 * mass)) continue;
+    const double room = std::ranges::min(distances_from(anchors[i], crowd)) / 4;
     if (on_crest(survey, anchors[i], island ? std::min(radii[i], room) : radii[i])) add(crests, i);
   }
 }

@@ -8,14 +8,13 @@
 namespace rkpd {
 namespace {
 
-constexpr double kFewestRowsPerSite = 2;
 // More would take a bandwidth below the step, or little less than these do.
 constexpr std::size_t kMostRows = 1 << 15;
 
 }  // namespace
 
 Unrounded undo_rounding(const Sites& sites) {
-  if (sites.draws() < kFewestRowsPerSite * sites.size()) return {};
+  if (!sites.often_coincide()) return {};
   const std::vector<double> steps =
       rounding_steps({sites.positions(sites.draw(kRoundingSample)), sites.dim()});
   if (std::ranges::min(steps) == 0) return {};
