@@ -14,6 +14,7 @@
 namespace rkpd {
 namespace {
 
+// Of the sites beside a bead; the others may be clutter.
 constexpr double kLeastIslandShare = 0.1;
 // Under a bandwidth of more steps the rounding hides nothing, and rows may well repeat for other reasons.
 constexpr double kCoarseSteps = 3.1;

@@ -1,9 +1,7 @@
 #include "density/defaults/neighbour_limits.hpp"
 
 #include <algorithm>
-
 #include <cmath>
-
 #include <vector>
 
 #include "density/defaults/rounding.hpp"

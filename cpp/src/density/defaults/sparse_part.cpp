@@ -1,7 +1,6 @@
 #include "density/defaults/sparse_part.hpp"
 
 #include <algorithm>
-
 #include <cmath>
 
 #include "density/defaults/gaps.hpp"
@@ -15,12 +14,13 @@ namespace {
 constexpr double kSparseRadius = 2;
 // One more than across a gap between equals, as the crowded side may be a hundred times as high.
 constexpr double kBandwidthsToCrowd = 7;
-
+// A ball on a crest owes at most this share of its mass to the background.
+constexpr double kMostBackground = 0.6;
 // Above this, the mass about any site grows more slowly than the volume, and small balls are empty.
 constexpr std::size_t kMostLowDims = 3;
 
-// Whether this ball lies on a feature of its own: twice the radius then holds far less than
-// even clutter would put there, whereas on the flank of a denser feature it holds more.
+// Whether this ball lies on a feature of its own: twice the radius then holds far less than even clutter
+// would put there, whereas on the flank of a denser feature it holds more.
 bool on_crest(const Survey& survey, const double* centre, double radius) {
   const double mass = survey.sites.mass_within(centre, radius);
   const double growth = std::exp2(survey.background.dim());
@@ -66,7 +66,7 @@ SparsePart::SparsePart(const Survey& survey, Points anchors, std::span<const dou
     if (island) add(islands, i);
     // An island may lie beyond the hull in which the background was measured, and its balls must stop short
     // of the crowd.
-    if (many_dims || (!island && survey.background.in_ball(radii[i]) > 0.6 * mass)) continue;
+    if (many_dims || (!island && survey.background.in_ball(radii[i]) > kMostBackground * mass)) continue;
     const double room = std::ranges::min(distances_from(anchors[i], crowd)) / 4;
     if (on_crest(survey, anchors[i], island ? std::min(radii[i], room) : radii[i])) add(crests, i);
   }
