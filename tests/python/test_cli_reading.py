@@ -184,6 +184,20 @@ def test_a_summary_row_is_no_point(read, ids, word):
     assert read(f"{text}{word},9.5,9.5\n", drop=True).points.tolist() == POINTS
 
 
+@pytest.mark.parametrize("delimiter", ";\t")
+@pytest.mark.parametrize("order", [1, -1])
+def test_thousands_dots_are_noticed_in_a_long_sorted_file(read, delimiter, order):
+    values = np.repeat(np.arange(700, 1300), 5)[::order]
+    text = "".join(f"{value:,}{delimiter}{value:,}\n".replace(",", ".") for value in values)
+    with pytest.raises(ValueError, match=r"is '1\.\d\d\d'.*--decimal"):
+        read(text)
+    np.testing.assert_array_equal(read(text, decimal=",").points, np.c_[values, values])
+
+
+def test_a_late_fraction_shows_the_decimal_mark(read):
+    assert read("x;y\n" + "3;4\n" * 1500 + "0.5;1.105").points[-1].tolist() == [0.5, 1.105]
+
+
 def test_options_settle_what_is_unclear(read):
     assert read("x;y\n1,234;2,345\n", decimal=",").points.tolist() == [[1.234, 2.345]]
     assert read("x;y\n1,234;2,345\n", decimal=".").points.tolist() == [[1234, 2345]]

@@ -27,7 +27,7 @@ class Format:
 @dataclass(frozen=True)
 class Layout:
     delimiter: str  # A space stands for any run of spaces and tabs.
-    decimal: str
+    decimal: str | None  # None if no cell of the sample shows it.
     decimal_is_given: bool  # If so, 1,234 and 1.234 are not ambiguous.
     names: list[str]  # One for each column; empty where it has none.
     start: int  # How many lines come before the first row.
@@ -91,8 +91,20 @@ def find_layout(lines: list[str], given: Format) -> Layout:
             "its commas could be decimal marks; pass --delimiter ';' if they are, or else --delimiter ','"
         )
     titles = [n for n in rows if n < (header or 0)]
-    decimal = given.decimal or _find_decimal(sample, delimiter)
+    decimal = given.decimal or _shown_decimal(sample)
     return Layout(delimiter, decimal, bool(given.decimal), names, header or given.skip_lines, titles, sample)
+
+
+def find_decimal(layout: Layout, chosen: list[list[str]]) -> str:
+    """For a sample that shows no decimal mark. `chosen` has cells from all over each chosen column."""
+    if shown := _shown_decimal(chosen):
+        return shown
+    # 1.105 is suspect beside semicolons or in a column with 934. A comma has it refused.
+    for cells in (*chosen, *zip(*layout.sample, strict=True)):
+        dotted = any("." in cell and _GROUPED.fullmatch(cell) for cell in cells)
+        if dotted and (layout.delimiter == ";" or any(re.fullmatch(r"-?\d{1,3}", cell) for cell in cells)):
+            return ","
+    return "."
 
 
 def is_word(cell: str) -> bool:
@@ -120,19 +132,12 @@ def _find_delimiter(lines: list[str]) -> str:
     return " " if as_good and (only_numbers or not counts[best]) else best
 
 
-def _find_decimal(sample: list[list[str]], delimiter: str) -> str:
+def _shown_decimal(groups: list[list[str]]) -> str | None:
     """A vote among the cells whose last mark cannot be a thousands separator."""
-    clear = [cell for cells in sample for cell in cells if is_number(cell) and not _GROUPED.fullmatch(cell)]
+    clear = [cell for cells in groups for cell in cells if is_number(cell) and not _GROUPED.fullmatch(cell)]
     commas = sum(cell.rfind(",") > cell.rfind(".") for cell in clear)
     dots = sum(cell.rfind(".") > cell.rfind(",") for cell in clear)
-    if commas or dots:
-        return "," if commas > dots else "."
-    # With no vote, 1.105 is suspect beside semicolons or in a column with 934. A comma has it refused.
-    for cells in zip(*sample, strict=True):
-        dotted = any("." in cell and _GROUPED.fullmatch(cell) for cell in cells)
-        if dotted and (delimiter == ";" or any(re.fullmatch(r"-?\d{1,3}", cell) for cell in cells)):
-            return ","
-    return "."
+    return "," if commas > dots else "." if dots else None
 
 
 def _is_row(cells: list[str], width: int, numeric: list[int], sample: list[list[str]]) -> bool:

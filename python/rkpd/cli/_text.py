@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from rkpd._arguments import Array
 from rkpd.cli._columns import label
-from rkpd.cli._layout import Layout, is_number, is_word, numeric_columns, split
+from rkpd.cli._layout import SAMPLE_LINES, Layout, find_decimal, is_number, is_word, numeric_columns, split
 
 Lines = NDArray[np.int64]
 
@@ -56,13 +56,16 @@ class TextRows:
         self._layout, self._columns = layout, columns
         self._body = _body(text, layout)
         cells, misshapen = _parse(self._body, layout, columns)
+        self._decimal = layout.decimal or find_decimal(
+            layout, list(map(_with_and_without_dots, cells.columns))
+        )
 
         self._line_count = self._body.count(b"\n")
         lines = _first_lines(self._body, self._line_count, layout, cells.num_rows + len(misshapen))
         values = np.full((len(lines), len(columns)), np.nan)
         well_formed = np.delete(np.arange(len(lines)), misshapen) if misshapen else slice(None)
         for axis, column in enumerate(cells.columns):
-            values[well_formed, axis] = _numbers(column, layout)
+            values[well_formed, axis] = _numbers(column, self._decimal, layout.decimal_is_given)
 
         void = np.isnan(values[:, 0])
         if void.any():
@@ -83,7 +86,7 @@ class TextRows:
         cell = cells[column]
         if not cell:
             return f"{label(names, column)} is empty"
-        unclear = is_number(cell) and cell.isascii() and ("." if self._layout.decimal == "," else ",") in cell
+        unclear = is_number(cell) and cell.isascii() and ("." if self._decimal == "," else ",") in cell
         hint = " (pass --decimal to name the decimal mark)" if unclear else ""
         return f"{label(names, column)} is {cell[:40]!r}, not a finite number{hint}"
 
@@ -202,9 +205,16 @@ def _first_lines(body: bytes, line_count: int, layout: Layout, records: int) -> 
     return np.array(starts[:-1])
 
 
-def _numbers(cells: pa.ChunkedArray, layout: Layout) -> Array:
+def _with_and_without_dots(cells: pa.ChunkedArray) -> list[str]:
+    """Some of each: in a sorted column, the first lines may all lie on one side of a thousand."""
+    dotted = pc.match_substring(cells, ".")
+    kinds = (cells.filter(kind)[:SAMPLE_LINES] for kind in (dotted, pc.invert(dotted)))
+    return [cell.strip() for kind in kinds for cell in kind.to_pylist()]
+
+
+def _numbers(cells: pa.ChunkedArray, decimal: str, decimal_is_given: bool) -> Array:
     """NaN for each cell that is not a number."""
-    if layout.decimal == ",":  # Swaps the two marks.
+    if decimal == ",":  # Swaps the two marks.
         for old, new in ((".", "\0"), (",", "."), ("\0", ",")):
             cells = pc.replace_substring(cells, old, new)
     try:
@@ -212,7 +222,7 @@ def _numbers(cells: pa.ChunkedArray, layout: Layout) -> Array:
     except pa.ArrowInvalid:
         cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
         valid = pc.match_substring_regex(cells, _NUMBER)
-        if not layout.decimal_is_given:
+        if not decimal_is_given:
             valid = pc.and_not(valid, pc.match_substring_regex(cells, _AMBIGUOUS))
         numbers = pc.if_else(valid, pc.replace_substring_regex(cells, _SEPARATOR, ""), "nan").cast(
             pa.float64()
