@@ -30,7 +30,7 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     """`rkpd.robust_kde` as an estimator. An outlier is a point whose log density is below `offset_`.
 
     With `contamination="auto"`, the outliers of the sample are the points that the loss rejected. If it
-    rejected none, the least dense point stands in, so that new points far from the sample are still outliers.
+    rejected none, the least dense point stands in, since scikit-learn requires a detector to mark one.
     A number in (0, 0.5] sets their share instead. The other parameters are those of `rkpd.robust_kde`.
 
     Attributes: `density_` (the fitted `rkpd.Density`), `bandwidth_`, `weights_`, `offset_`, `n_iter_`.
