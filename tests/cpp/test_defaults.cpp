@@ -97,8 +97,8 @@ TEST_CASE("a ring sets the bandwidth beside a crowded blob, and from repeated si
 TEST_CASE("a gap between counts narrows the bandwidth to their step") {
   std::mt19937_64 random(2);
   std::normal_distribution<double> normal;
-  std::vector<double> counts;
-  for (int i = 0; i < 4000; ++i) counts.push_back(std::round(40 + 5 * (i % 2) + normal(random)));
+  std::vector<double> counts(4000);
+  for (int i = 0; i < 4000; ++i) counts[i] = std::round(40 + 5 * (i % 2) + normal(random));
   for (int i = 0; i < 400; ++i) counts.push_back(20 + i % 50);
   CHECK(kde({counts, 1}).fit().bandwidth == 1);
 }

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <random>
+
+#include "support/normal.hpp"
 
 namespace rkpd {
 namespace {
@@ -26,17 +27,13 @@ constexpr Index kMaxProbedDim = 8;
 // Above this, finding the principal axes would cost more than the fit.
 constexpr std::size_t kMaxFactoredDim = 32;
 
-// The distributions of <random> differ between standard libraries; its engines do not.
 class Draws {  // NOLINT(bugprone-random-generator-seed): results must repeat.
  public:
   double uniform() { return (engine_() + 0.5) / (std::minstd_rand::max() + 1.0); }
 
   MatrixXd directions(Index dim, Index count) {
     MatrixXd columns(dim, count);
-    for (double& value : columns.reshaped()) {
-      value = std::sqrt(-2 * std::log(uniform()));
-      value *= std::cos(2 * std::numbers::pi * uniform());
-    }
+    for (double& value : columns.reshaped()) value = draw_normal([this] { return uniform(); });
     return columns.colwise().normalized();
   }
 

@@ -29,7 +29,8 @@ std::vector<double> chebyshev_series(const Function& function, double tol) {
   double dropped = 0;
   while (series.size() > 2) {
     const double size = std::abs(series.back());
-    if (size > kRoundingError && (dropped += size) > tol) break;
+    if (size > kRoundingError) dropped += size;
+    if (dropped > tol) break;
     series.pop_back();
   }
   return series;

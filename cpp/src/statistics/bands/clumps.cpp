@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <numeric>
 #include <random>
 
 #include "support/field.hpp"
+#include "support/normal.hpp"
 #include "support/parallel.hpp"
 
 namespace rkpd {
@@ -22,7 +22,7 @@ class Random {
     // From here on, a normal number with the right skew is as good, and takes a constant time.
     constexpr double kLargeMean = 20;
     if (mean >= kLargeMean) {
-      const double z = normal();
+      const double z = draw_normal([this] { return uniform(); });
       return std::max(0.0, mean + std::sqrt(mean) * z + (z * z - 1) / 6);
     }
     double count = 0, chance = std::exp(-mean), left = uniform() - chance;
@@ -35,11 +35,6 @@ class Random {
 
  private:
   double uniform() { return (static_cast<double>(engine_() >> 12) + 0.5) * 0x1p-52; }
-
-  double normal() {
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
 
   std::mt19937_64 engine_;
 };
