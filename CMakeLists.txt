@@ -7,7 +7,7 @@ project(rkpd VERSION ${version} DESCRIPTION "Outlier-robust persistence diagrams
 option(RKPD_PYTHON "Build the Python extension" OFF)
 option(RKPD_TESTS "Build the C++ tests" OFF)
 option(RKPD_BENCHMARKS "Build the compiled benchmarks" OFF)
-option(RKPD_PRECOMPILE "Precompile common headers, which speeds up a full build" OFF)
+option(RKPD_PRECOMPILE "Precompile common headers and batch the bindings, for a faster full build" OFF)
 option(RKPD_EMULATE_AVX512 "Run the 8-lane kernels on AVX2, to test them on a CPU without AVX-512" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

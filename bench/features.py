@@ -23,7 +23,7 @@ from rkpd.sklearn import RobustPersistence
 from scenes import SHAPES
 
 CLUTTER = 0.4
-Work = Callable[[], object]
+type Work = Callable[[], object]
 
 
 def best_seconds(work: Work) -> float:

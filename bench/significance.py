@@ -39,7 +39,7 @@ def kde_at(k: int, points: Points) -> rkpd.Density:
     return rkpd.kde(points, bandwidth=rkpd.knn_bandwidth(points, k))
 
 
-Scene = Callable[[Rng], rkpd.FilterFunction]
+type Scene = Callable[[Rng], rkpd.FilterFunction]
 PLAIN: dict[str, Scene] = {
     "square, 300": lambda rng: rkpd.robust_kde(rng.uniform(size=(300, 2))),
     "square, 2000": lambda rng: rkpd.robust_kde(rng.uniform(size=(2000, 2))),

@@ -5,6 +5,8 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 rkpd_configure(_core)
 rkpd_precompile(_core <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h>)
+# Most of a binding's compile time goes on pybind11's templates, which the files of a batch share.
+set_target_properties(_core PROPERTIES UNITY_BUILD ${RKPD_PRECOMPILE} UNITY_BUILD_BATCH_SIZE 6)
 # The bindings do no heavy work, and compile twice as fast this way.
 target_compile_options(_core PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 target_compile_definitions(_core PRIVATE RKPD_VERSION="${PROJECT_VERSION}")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import rkpd
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

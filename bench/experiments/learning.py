@@ -17,7 +17,7 @@ HEADER = [f"{column}, {weight} weight" for weight in WEIGHTS for column in ("Bes
 SHARED = Method("Shared default", "tab:purple", rkpd.Hampel(), own_bandwidth=True)
 METHODS = (*common.METHODS, SHARED)
 
-Diagrams = Sequence[rkpd.Diagram]
+type Diagrams = Sequence[rkpd.Diagram]
 
 
 def diagrams_of(method: Method, clouds: Sequence[Array], k: int, threads: int | None) -> Diagrams:

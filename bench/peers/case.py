@@ -18,7 +18,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-Runner = Callable[[int], Any]  # does the whole work on this many threads, and returns its result
+type Runner = Callable[[int], Any]  # does the whole work on this many threads, and returns its result
 
 
 @dataclass(frozen=True)

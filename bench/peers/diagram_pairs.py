@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-Bars = NDArray[np.float64]
+type Bars = NDArray[np.float64]
 Rng = np.random.Generator
 
 

@@ -8,7 +8,8 @@
 namespace rkpd::python {
 namespace {
 
-ConfidenceBand restore(BandMethod method, double alpha, bool superlevel, const std::vector<Array>& edges) {
+ConfidenceBand restore_band(BandMethod method, double alpha, bool superlevel,
+                            const std::vector<Array>& edges) {
   return {method, alpha, superlevel, as_pair_lists(edges)};
 }
 
@@ -52,7 +53,7 @@ void bind_confidence(py::module_& module) {
   py::class_<BandOptions>(module, "BandOptions")
       .def(py::init(&band_options), "alpha"_a, "seed"_a, "method"_a, "resamples"_a, "grid"_a, "entropy"_a);
   py::class_<ConfidenceBand>(module, "ConfidenceBand")
-      .def(py::init(&restore), "method"_a, "alpha"_a, "superlevel"_a, "edges"_a)
+      .def(py::init(&restore_band), "method"_a, "alpha"_a, "superlevel"_a, "edges"_a)
       .def_property_readonly("method", &ConfidenceBand::method)
       .def_property_readonly("alpha", &ConfidenceBand::alpha)
       .def_property_readonly("superlevel", &ConfidenceBand::superlevel)

@@ -29,16 +29,17 @@ Loss to_loss(const LossSpec& spec) {
   throw py::value_error("unknown loss " + name);
 }
 
-Density fit(const Array& cloud, std::optional<double> bandwidth, const LossSpec& loss, Kernel kernel,
-            const Array& sample_weight, double tol, int max_iter, const Execution& execution) {
+Density fit_density(const Array& cloud, std::optional<double> bandwidth, const LossSpec& loss, Kernel kernel,
+                    const Array& sample_weight, double tol, int max_iter, const Execution& execution) {
   const Points points = as_points(cloud);
   const DensityOptions options{bandwidth, to_loss(loss), kernel, as_span(sample_weight), tol, max_iter};
   return without_gil([&] { return robust_kde(points, options, execution); });
 }
 
-Density restore(const Array& points, const Array& weights, const Array& sample_weight, const LossSpec& loss,
-                Kernel kernel, double bandwidth, double tol, int n_iter, bool converged,
-                std::optional<std::array<double, 3>> knot_quantiles, std::optional<double> squared_norm) {
+Density restore_density(const Array& points, const Array& weights, const Array& sample_weight,
+                        const LossSpec& loss, Kernel kernel, double bandwidth, double tol, int n_iter,
+                        bool converged, std::optional<std::array<double, 3>> knot_quantiles,
+                        std::optional<double> squared_norm) {
   return {as_points(points),
           {kernel,
            bandwidth,
@@ -89,7 +90,7 @@ void bind_density(py::module_& module) {
       .def_property_readonly("sample_weight",
                              [](const DensityFit& result) { return to_array(result.sample_weight); });
   py::class_<Density, FilterFunction>(module, "Density")
-      .def(py::init(&restore), "points"_a, "weights"_a, "sample_weight"_a, "loss"_a, "kernel"_a,
+      .def(py::init(&restore_density), "points"_a, "weights"_a, "sample_weight"_a, "loss"_a, "kernel"_a,
            "bandwidth"_a, "tol"_a, "n_iter"_a, "converged"_a, "knot_quantiles"_a, "squared_norm"_a)
       .def_property_readonly("fit", &Density::fit)
       .def("rejected", [](const Density& density) { return to_array(density.rejected()); })
@@ -101,8 +102,8 @@ void bind_density(py::module_& module) {
              return without_gil([&] { return KernelDistance(density, execution); });
            }),
            "density"_a, "execution"_a);
-  module.def("robust_kde", &fit, "points"_a, "bandwidth"_a, "loss"_a, "kernel"_a, "sample_weight"_a, "tol"_a,
-             "max_iter"_a, "execution"_a);
+  module.def("robust_kde", &fit_density, "points"_a, "bandwidth"_a, "loss"_a, "kernel"_a, "sample_weight"_a,
+             "tol"_a, "max_iter"_a, "execution"_a);
 }
 
 }  // namespace rkpd::python

@@ -3,15 +3,11 @@
 import numbers
 from collections.abc import Callable
 from enum import Enum
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Given = TypeVar("Given")
-Taken = TypeVar("Taken")
-Choice = TypeVar("Choice", bound=Enum)
+type Array = NDArray[np.float64]
 
 
 def as_array(values: ArrayLike, name: str) -> Array:
@@ -25,7 +21,7 @@ def as_array(values: ArrayLike, name: str) -> Array:
         raise ValueError(f"{name} holds {held}; it must hold real numbers")
     try:
         array = np.asarray(given, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{name} {_first_non_number(given)}; it must hold real numbers only") from None
     # Asking for the attribute first spares most calls the import of numpy.ma.
     if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
@@ -39,7 +35,7 @@ def _first_non_number(array: NDArray[np.generic]) -> str:
     for index, value in np.ndenumerate(array):
         try:
             slot[0] = value
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return f"has {value!r:.40} in row {index[0]}" if index else f"is {value!r:.40}"
     return f"has the type {array.dtype}"
 
@@ -102,7 +98,7 @@ def as_flag(value: object, name: str) -> bool:
     return bool(value)
 
 
-def as_choice(value: object, name: str, choices: type[Choice]) -> Choice:
+def as_choice[Choice: Enum](value: object, name: str, choices: type[Choice]) -> Choice:
     if not isinstance(value, str) or value not in choices.__members__:
         raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(choices.__members__)}")
     return choices[value]
@@ -115,5 +111,7 @@ def check_type(value: object, name: str, kind: type, source: str = "") -> None:
         raise TypeError(f"{name} is a {type(value).__name__}; it must be a {kind.__name__}{hint}")
 
 
-def optional(convert: Callable[[Given, str], Taken], value: Given | None, name: str) -> Taken | None:
+def optional[Given, Taken](
+    convert: Callable[[Given, str], Taken], value: Given | None, name: str
+) -> Taken | None:
     return None if value is None else convert(value, name)

@@ -1,7 +1,6 @@
 """Arguments that are a Diagram or the bare `(m, 2)` bars of one dimension."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -9,7 +8,7 @@ from rkpd import _core
 from rkpd._arguments import Array, as_pairs, check_type
 from rkpd._diagram import Diagram
 
-DiagramLike: TypeAlias = Diagram | ArrayLike
+type DiagramLike = Diagram | ArrayLike
 
 
 def as_bars(diagram: DiagramLike, name: str) -> _core.Diagram | Array:

@@ -41,7 +41,7 @@ class Diagram:
         self._core = _core.Diagram(arrays, as_flag(superlevel, "superlevel"))
 
     @classmethod
-    def _wrap(cls, core: _core.Diagram) -> "Diagram":
+    def _wrap(cls, core: _core.Diagram) -> Diagram:
         diagram = cls.__new__(cls)
         diagram._core = core
         return diagram
@@ -72,7 +72,7 @@ class Diagram:
         """The level at which each bar of `d[dim]` dies."""
         return self._core.deaths(self._dim(dim))
 
-    def significant(self, band: ConfidenceBand) -> "Diagram":
+    def significant(self, band: ConfidenceBand) -> Diagram:
         """The bars that lie outside a confidence band."""
         check_type(band, "band", ConfidenceBand, "f.confidence_band()")
         return Diagram._wrap(_core.significant(self._core, band._core))
@@ -131,10 +131,10 @@ class Diagram:
             parts.append(f"H{dim}: {len(bars)} bar{'' if len(bars) == 1 else 's'}{longest}")
         return f"<Diagram {', '.join(parts)}>"
 
-    def __copy__(self) -> "Diagram":
+    def __copy__(self) -> Diagram:
         return self
 
-    def __deepcopy__(self, memo: object) -> "Diagram":
+    def __deepcopy__(self, memo: object) -> Diagram:
         return self
 
     def __getstate__(self) -> dict[str, Any]:

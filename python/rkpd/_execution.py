@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from rkpd import _core
 from rkpd._arguments import as_integer
 
-Report = Callable[[str, float], object]
+type Report = Callable[[str, float], object]
 
 _report: ContextVar[Report | None] = ContextVar("rkpd_progress", default=None)
 
@@ -29,10 +29,9 @@ def progress(report: Report | None = None) -> Iterator[None]:
         width = max(width, len(line))
         print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
 
-    token = _report.set(report or show)
     try:
-        yield
+        with _report.set(report or show):
+            yield
     finally:
-        _report.reset(token)
         if width:
             print("\r" + " " * width, end="\r", file=sys.stderr, flush=True)

@@ -5,7 +5,6 @@ import math
 import os
 import shutil
 from pathlib import Path
-from typing import TypeAlias
 
 from rkpd._bars import check_diagram
 from rkpd._diagram import MAX_DIMENSION, Diagram
@@ -13,7 +12,7 @@ from rkpd._diagram import MAX_DIMENSION, Diagram
 FORMAT = "rkpd-diagram"
 VERSION = 1
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from rkpd import _core
 from rkpd._arguments import Array, as_choice, as_dim, as_integer, as_number, as_two_numbers, optional
 from rkpd._bars import DiagramLike, as_batch
 from rkpd._execution import execution
 
-Range: TypeAlias = tuple[float, float]
-Weight: TypeAlias = Literal["persistence", "uniform"]
+type Range = tuple[float, float]
+Weight = Literal["persistence", "uniform"]
 
 
 @dataclass(frozen=True, eq=False)

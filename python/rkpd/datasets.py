@@ -4,10 +4,6 @@ Each function returns an array whose first `n` rows are the signal. Then come `r
 uniform noise. `seed` is anything that `numpy.random.default_rng` takes, including a generator.
 """
 
-from __future__ import annotations  # So that `import rkpd` does not load numpy.random.
-
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,7 +11,7 @@ from rkpd._arguments import Array, as_array, as_integer, as_number
 
 __all__ = ["annulus", "circle", "outline", "random_circles", "two_rings"]
 
-Seed: TypeAlias = "int | np.random.Generator | None"
+type Seed = int | np.random.Generator | None
 
 
 def circle(

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,13 @@ def data_dir():
     if not os.environ.get("RKPD_TEST_DATA"):
         pytest.skip("RKPD_TEST_DATA does not name a folder of reference data")
     return Path(os.environ["RKPD_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def gudhi():
+    if sys.version_info >= (3, 15):
+        pytest.skip("GUDHI has no build for Python 3.15")
+    import gudhi.hera
+    import gudhi.representations
+
+    return gudhi

@@ -35,8 +35,7 @@ def test_matches_the_textbook_reduction(ndim, side, cells, data, superlevel):
 @pytest.mark.parametrize(
     "shape", [(9000,), (129, 150), (3, 2100), (700, 2), (19, 33, 18), (2, 70, 40), (9, 5, 10, 9)]
 )
-def test_matches_gudhi_across_tiles(shape, kind, cells):
-    gudhi = pytest.importorskip("gudhi")
+def test_matches_gudhi_across_tiles(gudhi, shape, kind, cells):
     values = noise(shape, smoothing=0 if kind == "white" else 4)
     if kind == "tied":
         values = np.round(2 * values / values.std())

@@ -46,12 +46,14 @@ def run_commands(block, capfd):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda p: p.name
 )
-def test_examples_run(page, tmp_path, monkeypatch, capfd):
+def test_examples_run(page, tmp_path, monkeypatch, capfd, request):
     matplotlib.use("agg")
     (tmp_path / "examples").symlink_to(ROOT / "examples", target_is_directory=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     text, names = page.read_text(), {"__name__": "__main__"}
+    if "import gudhi" in text:
+        request.getfixturevalue("gudhi")
     try:
         for block in BLOCK.finditer(text):
             source = textwrap.dedent(block[3])

@@ -1,5 +1,3 @@
-import gudhi
-import gudhi.hera
 import numpy as np
 import pandas as pd
 import persim
@@ -25,7 +23,7 @@ from rkpd import (
 SUPERLEVEL = rkpd.Diagram({0: [[-inf, 5], [2, 3]], 1: [[1, 4]]}, superlevel=True)
 
 
-def test_superlevel_rows_go_straight_into_gudhi_and_persim():
+def test_superlevel_rows_go_straight_into_gudhi_and_persim(gudhi):
     a = rkpd.Diagram({0: [[1, 5], [2, 3]]}, superlevel=True)[0]
     b = rkpd.Diagram({0: [[1, 4]]}, superlevel=True)[0]
     assert gudhi.bottleneck_distance(a, b) == approx(1)
@@ -34,7 +32,7 @@ def test_superlevel_rows_go_straight_into_gudhi_and_persim():
     assert persim.wasserstein(a, b) == approx(1 + np.sqrt(0.5))  # persim's ground metric is Euclidean
 
 
-def test_peers_agree_on_computed_diagrams():
+def test_peers_agree_on_computed_diagrams(gudhi):
     a, b = (
         cubical_diagram(values, superlevel=True) for values in np.random.default_rng(0).random((2, 12, 12))
     )
@@ -45,7 +43,7 @@ def test_peers_agree_on_computed_diagrams():
 
 
 @pytest.mark.parametrize("superlevel", [False, True])
-def test_the_list_is_the_one_that_gudhi_computes(superlevel):
+def test_the_list_is_the_one_that_gudhi_computes(gudhi, superlevel):
     values = np.random.default_rng(1).random((9, 14))
     theirs = gudhi.CubicalComplex(vertices=-values if superlevel else values).persistence()
     ours = cubical_diagram(values, superlevel=superlevel)

@@ -1,5 +1,3 @@
-import gudhi
-import gudhi.representations
 import numpy as np
 import persim
 import pytest
@@ -65,7 +63,7 @@ def test_images_match_persim():
     assert_allclose(2 * ours.values[0], imager.transform(bars), atol=1e-12)
 
 
-def test_landscapes_match_gudhi():
+def test_landscapes_match_gudhi(gudhi):
     bars = random_bars(1, 60)
     theirs = gudhi.representations.Landscape(4, 50, sample_range=[0, 1], keep_endpoints=True)(bars)
     ours = landscapes([bars], layers=4, resolution=50, level_range=(0, 1))

@@ -42,6 +42,7 @@ def parse_options(arguments: Sequence[str] | None) -> argparse.Namespace:
         usage="rkpd FILE [options]",
         description="Find the significant components, loops and voids of a noisy point cloud.",
         epilog="example: rkpd points.csv --columns x,y --plot overview.png",
+        suggest_on_error=True,
     )
     parser.add_argument("file", metavar="FILE", type=Path, help="delimited text or .npy, one point a row")
     parser.add_argument("--version", action="version", version=f"rkpd {_core.version}")
@@ -129,7 +130,7 @@ def _loss(text: str) -> Loss:
     name, _, numbers = text.partition(":")
     try:
         return _LOSSES[name.lower()](*(map(float, numbers.split(",")) if numbers else ()))
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise argparse.ArgumentTypeError(f"{text!r} is not one of {_LOSS_FORMS}") from None
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error)) from None

@@ -96,7 +96,10 @@ def _table(summary: dict[str, Any], names: list[str]) -> list[str]:
             + [_coordinate(value, resolution) for value in location]
         )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+    lines = [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)])
+        for row in rows
+    ]
     if hidden := len(summary["features"]) - len(shown):
         lines.append(f"and {hidden:,} less persistent ones, which --json lists")
     return lines

@@ -17,7 +17,7 @@ from rkpd._arguments import Array
 from rkpd.cli._columns import label
 from rkpd.cli._layout import SAMPLE_LINES, Layout, find_decimal, is_number, is_word, numeric_columns, split
 
-Lines = NDArray[np.int64]
+type Lines = NDArray[np.int64]
 
 _CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _SEPARATOR = "[,'\u00a0\u202f]"  # Between thousands.

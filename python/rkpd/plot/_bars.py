@@ -29,7 +29,7 @@ class _Levels:
     infinite_above: bool
 
     @classmethod
-    def of(cls, d: Diagram) -> "_Levels":
+    def of(cls, d: Diagram) -> _Levels:
         ends = np.concatenate([np.empty(0), *(d[dim].ravel() for dim in d.dims)])
         finite = ends[np.isfinite(ends)]
         lower, upper = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)

@@ -157,7 +157,7 @@ def _frame(ax: Axes, lower: Array, upper: Array, names: list[str]) -> None:
     if len(size) == 2:
         ax.set_box_aspect(size[1] / size[0])
     if len(size) == 3:
-        ax.set_box_aspect(size, zoom=0.88)  # type: ignore[call-arg]
+        ax.set_box_aspect(size, zoom=0.88)  # type: ignore[arg-type, call-arg]
         ax.computed_zorder = False  # type: ignore[attr-defined]  # Features stay in front of the points.
         ax.tick_params(labelsize="small", pad=0)
     for axis, share in zip("xyz", size / size.max(), strict=False):

@@ -1,10 +1,10 @@
 """scikit-learn estimators: a robust density, and transformers from clouds to diagrams to vectors."""
 
 try:
-    from sklearn.utils.validation import validate_data as _validate_data  # noqa: F401
+    import sklearn as _sklearn  # noqa: F401
 except ImportError as error:
     raise ImportError(
-        "rkpd.sklearn needs scikit-learn 1.6 or later; install it, or rkpd with the extra [sklearn]"
+        "rkpd.sklearn needs scikit-learn; install it, or rkpd with the extra [sklearn]"
     ) from error
 
 from rkpd.sklearn._density import RobustKernelDensity

@@ -1,6 +1,6 @@
 """The robust KDE as a density estimator and outlier detector."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -55,9 +55,7 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.threads = threads
 
-    def fit(
-        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> "RobustKernelDensity":
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         share = self.contamination
         if share != "auto" and (isinstance(share, str) or not 0 < as_number(share, "contamination") <= 0.5):
             raise ValueError(f"contamination is {share!r}; it must be 'auto' or a share in (0, 0.5]")
@@ -83,7 +81,7 @@ class RobustKernelDensity(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         counted = masses > 0
         levels = self.density_.log_density(points[counted], threads=self.threads)
         if share == "auto":
-            last_out = levels[self.density_.rejected[counted]].max(initial=levels.min())
+            last_out = float(levels[self.density_.rejected[counted]].max(initial=levels.min()))
         else:
             last_out = _weighted_quantile(levels, masses[counted], share)
         self.offset_ = _boundary(levels, last_out)

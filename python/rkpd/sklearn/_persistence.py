@@ -1,7 +1,7 @@
 """From a batch of clouds to their diagrams, through joblib."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -17,8 +17,6 @@ from rkpd._diagram import Diagram
 from rkpd._fit import diagram, kde
 from rkpd._grid import Grid
 from rkpd._losses import Loss
-
-Result = TypeVar("Result")
 
 # Diagrams exist up to this many coordinates, so flat rows of one such length are points, not clouds.
 MAX_COORDINATES = 4
@@ -58,7 +56,7 @@ def _bars_of(cloud: Array, **options: Any) -> Diagram:
     return Diagram({dim: located[dim] for dim in located.dims}, superlevel=located.superlevel)
 
 
-def _naming_the_cloud(
+def _naming_the_cloud[Result](
     work: Callable[..., Result], cloud: Array, index: int, options: dict[str, Any]
 ) -> Result:
     try:
@@ -96,7 +94,7 @@ class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         self.n_jobs = n_jobs
         self.threads = threads
 
-    def fit(self, X: Iterable[ArrayLike], y: object = None) -> "RobustPersistence":
+    def fit(self, X: Iterable[ArrayLike], y: object = None) -> Self:
         clouds = _as_clouds(X)
         if not clouds:
             raise ValueError("X is empty; it must hold at least one cloud")
@@ -117,7 +115,7 @@ class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
             _bars_of, _as_clouds(X), bandwidth=bandwidth, loss=self.loss, grid=self.grid, max_dim=self.max_dim
         )
 
-    def _map(self, work: Callable[..., Result], clouds: list[Array], **options: Any) -> list[Result]:
+    def _map[Result](self, work: Callable[..., Result], clouds: list[Array], **options: Any) -> list[Result]:
         shared = self.threads is None and effective_n_jobs(self.n_jobs) > 1
         options |= {"kernel": self.kernel, "threads": 1 if shared else self.threads}
         jobs = [delayed(_naming_the_cloud)(work, cloud, index, options) for index, cloud in enumerate(clouds)]
@@ -126,7 +124,7 @@ class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         return np.array(["diagram"], dtype=object)
 
-    def set_output(self, *, transform: str | None = None) -> "RobustPersistence":
+    def set_output(self, *, transform: str | None = None) -> Self:
         """A pipeline asks this of every step. Diagrams stay a list, and the next step makes the table."""
         return self
 

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from rkpd._arguments import Array, as_flag
 from rkpd._bars import DiagramLike, check_batch
 from rkpd._diagram import Diagram
 from rkpd._vectors import Curves, Images, Range, Weight, betti_curves, landscapes, persistence_images
-
-Self = TypeVar("Self", bound="_Vectorizer")
 
 
 def _as_list(diagrams: Iterable[DiagramLike]) -> list[DiagramLike]:
@@ -36,7 +34,7 @@ class _Vectorizer(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @abstractmethod
     def _vectorize(self, diagrams: list[DiagramLike], dim: int, **options: Any) -> Images | Curves: ...
 
-    def fit(self: Self, X: Iterable[DiagramLike], y: object = None) -> Self:
+    def fit(self, X: Iterable[DiagramLike], y: object = None) -> Self:
         self.fit_transform(X)
         return self
 
