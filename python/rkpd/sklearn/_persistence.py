@@ -1,6 +1,7 @@
 """From a batch of clouds to their diagrams, through joblib."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -118,7 +119,9 @@ class RobustPersistence(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     def _map[Result](self, work: Callable[..., Result], clouds: list[Array], **options: Any) -> list[Result]:
         shared = self.threads is None and effective_n_jobs(self.n_jobs) > 1
         options |= {"kernel": self.kernel, "threads": 1 if shared else self.threads}
-        jobs = [delayed(_naming_the_cloud)(work, cloud, index, options) for index, cloud in enumerate(clouds)]
+        # From a plain function, `delayed` would copy lazy annotations, which cannot be pickled.
+        job = delayed(partial(_naming_the_cloud, work, options=options))
+        jobs = [job(cloud, index) for index, cloud in enumerate(clouds)]
         return list(Parallel(n_jobs=self.n_jobs, prefer="threads")(jobs))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
