@@ -221,3 +221,14 @@ def test_outliers_all_around_do_not_hide_the_clutter(radius):
     surrounded = np.r_[cloud, circle(np.random.default_rng(0), 100, radius, (0, 0), 0.01)]
     expected, actual = (rkpd.robust_kde(points, bandwidth=sigma).rejected for points in (cloud, surrounded))
     assert np.mean(actual[: len(cloud)] != expected) < 0.05
+
+
+def test_a_near_ring_of_outliers_seldom_hides_the_clutter_at_the_default_bandwidth():
+    hidden = 0
+    for seed in range(1000, 1040):
+        cloud = rkpd.datasets.annulus(seed=seed)
+        alone = rkpd.robust_kde(cloud)
+        surrounded = np.r_[cloud, circle(np.random.default_rng(seed), 100, 10.5, (0, 0), 0.03)]
+        rejected = rkpd.robust_kde(surrounded, bandwidth=alone.bandwidth).rejected
+        hidden += rejected[: len(cloud)].sum() < alone.rejected.sum() / 2
+    assert hidden <= 4

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace {
 // with other seeds than it reports. docs/defaults.md gives the reasons at length.
 
 // Even clutter with less than this share of the features' count is checked between them.
-constexpr double kFaintClutter = 0.05;
+constexpr double kFaintClutter = 0.1;
 // The densest share of the sites outlines the features, even under twice their number of clutter points.
 constexpr double kDenseShare = 0.3;
 constexpr double kDenseTrim = 0.02;
@@ -61,10 +62,24 @@ std::span<const Row> dense_sites(const Counts& counts) {
   return counts.sites().last(std::ceil(kDenseShare * counts.sites().size()));
 }
 
+const double* farthest_from(const double* origin, Points points) {
+  const std::vector<double> distances = distances_from(origin, points);
+  return points[std::ranges::max_element(distances) - distances.begin()];
+}
+
+// Halfway between two opposite points. The centroid would follow the side that happens to be denser.
+std::vector<double> middle_of(Points points) {
+  std::vector<double> middle = centroid(points);
+  const double* one = farthest_from(middle.data(), points);
+  const double* other = farthest_from(one, points);
+  for (std::size_t j = 0; j < points.dim; ++j) middle[j] = std::midpoint(one[j], other[j]);
+  return middle;
+}
+
 std::vector<Row> near_the_dense(const Sites& sites, const Counts& counts, std::span<const Row> candidates) {
   const std::size_t dim = sites.dim();
   const std::vector<double> dense = sites.positions(dense_sites(counts));
-  const std::vector<double> centre = centroid({dense, dim});
+  const std::vector<double> centre = middle_of({dense, dim});
   const double radius = kNearRadii * std::ranges::max(distances_from(centre.data(), {dense, dim}));
   const std::vector<double> distances = distances_from(centre.data(), {sites.positions(candidates), dim});
   std::vector<Row> near;
