@@ -36,6 +36,8 @@ function(rkpd_add_kernels isa lanes)
   target_include_directories(rkpd_${isa} PRIVATE src)
   target_compile_definitions(rkpd_${isa} PRIVATE RKPD_ISA=${isa} RKPD_LANES=${lanes})
   target_compile_options(rkpd_${isa} PRIVATE -ffp-contract=fast ${ARGN})
+  # Unoptimized, the kernels would make a Debug build too slow to test.
+  target_compile_options(rkpd_${isa} PRIVATE $<$<CONFIG:Debug>:-O1>)
   target_sources(rkpd PRIVATE $<TARGET_OBJECTS:rkpd_${isa}>)
 endfunction()
 
