@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -69,11 +68,8 @@ const double* farthest_from(const double* origin, Points points) {
 
 // Halfway between two opposite points. The centroid would follow the side that happens to be denser.
 std::vector<double> middle_of(Points points) {
-  std::vector<double> middle = centroid(points);
-  const double* one = farthest_from(middle.data(), points);
-  const double* other = farthest_from(one, points);
-  for (std::size_t j = 0; j < points.dim; ++j) middle[j] = std::midpoint(one[j], other[j]);
-  return middle;
+  const double* one = farthest_from(centroid(points).data(), points);
+  return along(one, farthest_from(one, points), points.dim, 0.5);
 }
 
 std::vector<Row> near_the_dense(const Sites& sites, const Counts& counts, std::span<const Row> candidates) {
